@@ -1,0 +1,60 @@
+"""A chat after filtering, in the one form that every stage shares."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# "summary" is an app's own earlier summary: history, and nobody's typed words.
+Speaker = Literal["user", "assistant", "summary"]
+CallKind = Literal["edit", "run", "read", "plan", "other"]
+RemovedKind = Literal[
+    "tool result", "tool input", "thinking block", "injected text", "attachment", "inactive message", "unknown item"
+]
+
+
+@dataclass(slots=True)
+class Call:
+    """What is left of a tool call: the tool and its path or command."""
+
+    tool: str
+    target: str
+    kind: CallKind = "other"
+    failed: bool = False
+
+    def line(self) -> str:
+        return f"[{self.tool}{': ' if self.target else ''}{self.target}{' (failed)' if self.failed else ''}]"
+
+
+@dataclass(slots=True)
+class Message:
+    """Some text, then the calls that followed it."""
+
+    role: Speaker
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    day: str | None = None
+    number: int = 0
+    # An entry of our own earlier summary: it may be dropped, never reworded.
+    condensed: bool = False
+
+    def with_calls(self) -> str:
+        if not self.calls:
+            return self.text
+        return "\n".join(filter(None, [self.text, *(call.line() for call in self.calls)]))
+
+
+class Removed(NamedTuple):
+    """Something the filter took out, and how many messages came before it."""
+
+    kind: RemovedKind
+    text: str
+    position: int
+
+
+@dataclass(slots=True)
+class Chat:
+    messages: list[Message] = field(default_factory=list)
+    system: list[str] = field(default_factory=list)
+    removed: list[Removed] = field(default_factory=list)
+    # The working folder of a coding agent.
+    project: str | None = None
+    title: str | None = None

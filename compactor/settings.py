@@ -1,0 +1,47 @@
+"""What the user asked for, checked once."""
+
+from dataclasses import dataclass
+
+from compactor.errors import UsageError
+
+DEFAULT_RATIO = 0.4
+OFFLINE = "offline"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    ratio: float = DEFAULT_RATIO
+    max_tokens: int | None = None
+    keep_last: int | None = None
+    pins: tuple[str, ...] = ()
+    focus: str | None = None
+    strip_only: bool = False
+    source_format: str | None = None
+    target_format: str | None = None
+    model: str | None = None
+    api_base: str | None = None
+    window: int | None = None
+    # A chat whose full size is under this many tokens is skipped.
+    if_over: int | None = None
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.ratio < 1:
+            raise UsageError("the ratio must lie between 0 and 1, like 0.25 or 25%")
+        for name, value, least in (
+            ("max-tokens", self.max_tokens, 1),
+            ("window", self.window, 1),
+            ("keep-last", self.keep_last, 0),
+        ):
+            if value is not None and value < least:
+                raise UsageError(f"{name} must be at least {least}")
+
+    @property
+    def uses_model(self) -> bool:
+        return self.model not in (None, "", OFFLINE) and not self.strip_only
+
+    def signature(self) -> str:
+        """The settings that change a result, and so its name."""
+        model = self.model if self.uses_model else None
+        shape = (self.ratio, self.max_tokens, self.keep_last, self.pins, self.focus, self.strip_only)
+        return ascii((*shape, self.source_format, self.target_format, model))
