@@ -1,0 +1,91 @@
+"""Reduce a tool call to one short line."""
+
+import json
+import re
+from typing import Any
+
+from compactor.chat import Call, CallKind
+
+MAX_TARGET = 160
+
+_COMMAND_KEYS = ("command", "cmd", "commandLine", "script")
+_PATH_KEYS = (
+    *("file_path", "filePath", "filepath", "absolute_path", "notebook_path", "target_file"),
+    *("filename", "file_name", "file", "path", "dir_path"),
+)
+_SUBJECT_KEYS = ("pattern", "regex", "query", "url", "subject", "description", "skill")
+_BODY_KEYS = frozenset({"content", "contents", "text", "code", "diff", "patch", "body", "plan", "prompt", "input"})
+_EDIT_WORDS = frozenset({"edit", "write", "patch", "replace", "create", "insert", "delete", "diff", "editor"})
+_READ_WORDS = frozenset({"read", "view", "open", "grep", "glob", "ls", "list", "find", "cat"})
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+# `git commit -m "$(cat <<'EOF'`: the subject on the next line is what matters.
+_HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?['"]?\w+['"]?\n\s*([^\n]*)""")
+
+
+def describe_call(tool: str, arguments: object, project: str | None) -> Call:
+    fields = _fields(arguments)
+    kind, target = _classify(tool, fields)
+    if project and len(root := project.rstrip("/\\")) > 1:
+        target = target.replace(f"cd {root} && ", "").replace(root + "/", "").replace(root + "\\", "")
+    return Call(_one_line(tool, 60), _one_line(target, MAX_TARGET * (4 if kind == "plan" else 1)), kind)
+
+
+def _fields(arguments: object) -> dict[str, Any]:
+    if isinstance(arguments, str):
+        try:
+            parsed = json.loads(arguments)
+        except (ValueError, RecursionError):
+            parsed = None
+        return parsed if isinstance(parsed, dict) else {"input": arguments}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _classify(tool: str, fields: dict[str, Any]) -> tuple[CallKind, str]:
+    words = {word.lower() for word in _NAME_WORD.findall(tool)} | {tool.lower()}
+    command, path, subject = (_first(fields, keys) for keys in (_COMMAND_KEYS, _PATH_KEYS, _SUBJECT_KEYS))
+    if patched := _PATCHED_FILE.findall(command or _first(fields, ("input", "patch", "patchText"))):
+        return "edit", ", ".join(dict.fromkeys(name.strip() for name in patched))
+    if isinstance(tasks := fields.get("todos", fields.get("plan")), list):
+        return "plan", "; ".join(filter(None, map(_open_task, tasks)))
+    if path and words & _EDIT_WORDS:
+        return ("read" if command == "view" else "edit"), path
+    if command:
+        return "run", _HEREDOC_ARGUMENT.sub(r"\1", command, count=1)
+    if path and not subject:
+        return ("read" if words & _READ_WORDS else "other"), path
+    if subject:
+        return "other", f"{subject} in {path}" if path else subject
+    if words & {"edit", "editor", "insert", "patch", "replace"}:
+        return "other", ""
+    short = (f"{key}={value}" for key, value in fields.items() if key not in _BODY_KEYS and _is_short(value))
+    return "other", ", ".join(short)
+
+
+def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        value = fields.get(key)
+        if isinstance(value, list) and value and all(isinstance(part, str) for part in value):
+            value = value[2] if len(value) == 3 and value[1] in ("-c", "-lc") else " ".join(value)
+        if isinstance(value, str) and value.strip():
+            return value
+    return ""
+
+
+def _open_task(task: object) -> str:
+    if not isinstance(task, dict) or task.get("status") in ("completed", "cancelled"):
+        return ""
+    return _first(task, ("content", "step", "description", "title"))
+
+
+def _is_short(value: object) -> bool:
+    return isinstance(value, int | float) or (isinstance(value, str) and 0 < len(value) <= 80 and "\n" not in value)
+
+
+def _one_line(text: str, limit: int) -> str:
+    first, _, rest = text.strip().replace("\\\n", " ").partition("\n")
+    line = " ".join(first[: limit * 4].split())
+    if len(line) > limit:
+        # Cut between words, so that no path or key is left half written.
+        return line[: max(line.rfind(" ", 0, limit), 0) or limit] + " …"
+    return line + " …" if rest else line

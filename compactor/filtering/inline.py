@@ -1,0 +1,43 @@
+"""What has to be filtered from inside a message's text: thinking tags and base64."""
+
+import re
+
+_THINKING_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>")
+_DATA_URL = re.compile(r"data:(\w{1,20})/[\w.+;=-]{1,100};base64,[A-Za-z0-9+/_=-]{40,}(?:\r?\n[A-Za-z0-9+/=]{40,})*")
+_BARE = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
+_PROBE = 500
+
+
+def split_thinking(text: str) -> tuple[str, list[str]]:
+    """A reply without its leading thinking. Tags further in are the subject of the reply, and stay."""
+    thoughts: list[str] = []
+    position = 0
+    while opening := _THINKING_START.match(text, position):
+        closing = f"</{opening[1]}>"
+        end = text.find(closing, opening.end())
+        if end < 0:
+            return "", [*thoughts, text[opening.end() :]]
+        thoughts.append(text[opening.end() : end])
+        position = end + len(closing)
+    if not thoughts and "</think>\n" in text and "<think>" not in text:
+        # Some chat templates put the opening tag in the prompt.
+        thought, _, reply = text.partition("</think>\n")
+        return reply.lstrip(), [thought]
+    return (text[position:].lstrip() if thoughts else text), thoughts
+
+
+def replace_base64(text: str) -> tuple[str, int]:
+    """The text with a placeholder for each encoded file, and how many there were."""
+    found = 0
+    if ";base64," in text:
+        text, found = _DATA_URL.subn(lambda match: "[image]" if match[1] == "image" else "[file]", text)
+    if any(text.find(" ", start, start + _PROBE) < 0 for start in range(0, len(text) - _PROBE, _PROBE)):
+        for run in {run for run in _BARE.findall(text) if _is_encoded(run)}:
+            found += text.count(run)
+            text = text.replace(run, "[base64 data]")
+    return text, found
+
+
+def _is_encoded(run: str) -> bool:
+    # Hex digests, DNA and run-together words use far fewer of the 64 symbols.
+    return len(set(run[:4000])) > 56

@@ -1,0 +1,7 @@
+"""Reading and writing each app's files. Nothing outside this package knows a format's keys."""
+
+from compactor.formats.base import Format, NewChat
+from compactor.formats.document import Document, load
+from compactor.formats.registry import FORMATS, TARGETS, detect, find_format, read_chat
+
+__all__ = ["FORMATS", "TARGETS", "Document", "Format", "NewChat", "detect", "find_format", "load", "read_chat"]

@@ -1,0 +1,61 @@
+"""What a format provides, and what it is given to write."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from compactor.chat import Chat, Message, Speaker
+from compactor.filtering import ChatBuilder
+
+
+@dataclass(frozen=True)
+class NewChat:
+    """The chat to write. Its messages hold text only, as "user" or "assistant"."""
+
+    messages: list[Message]
+    # The filtered source, for its system prompts, project folder and title.
+    old: Chat
+    # The system prompts that a converted chat must carry.
+    system: list[str]
+    source: Path | None
+    # The hex digits behind the new file's name, for an app that wants the same id in the name and inside.
+    key: str
+
+
+class Format(ABC):
+    """One app's files. A record is the JSON of one chat: a document, or the list of a log's lines."""
+
+    name: ClassVar[str]
+    # How a chat converted to this format is saved; None if it is no target for `--to`.
+    converts_as: ClassVar[Literal["json", "jsonl", "text"] | None] = None
+    # Whether several converted chats can share a file.
+    holds_many: ClassVar[bool] = False
+    summary_role: ClassVar[Speaker] = "user"
+    roles_alternate: ClassVar[bool] = False
+    has_system_prompt: ClassVar[bool] = True
+    # The system prompt in its files is the app's own, and does not follow the chat to another app.
+    system_prompt_is_built_in: ClassVar[bool] = False
+    # An agent works in its project folder, so a path relative to the chat file means nothing to it.
+    is_coding_agent: ClassVar[bool] = False
+
+    @abstractmethod
+    def recognises(self, record: Any) -> bool: ...
+
+    @abstractmethod
+    def read(self, record: Any, chat: ChatBuilder) -> None: ...
+
+    @abstractmethod
+    def write(self, record: Any, new: NewChat) -> Any:
+        """The new record. `record` is the source's, never changed, or None when converting from another format."""
+
+    @abstractmethod
+    def next_step(self, path: Path, record: Any) -> str:
+        """What to do with the result at `path`, whose first record is given."""
+
+    def file_name(self, stem: str, extension: str, key: str) -> str:
+        return f"{stem}_{key[:5]}{extension}"
+
+    def name_pattern(self, key: str) -> str | None:
+        """A glob for the result, if `file_name` differs from run to run."""
+        return None

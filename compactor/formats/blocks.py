@@ -1,0 +1,78 @@
+"""Message content as the APIs shape it: a string, or a list of typed blocks."""
+
+from typing import Any
+
+from compactor.chat import Speaker
+from compactor.filtering import ChatBuilder
+from compactor.formats.fields import as_dict, as_list, as_text, keyword
+
+TEXT_TYPES = frozenset({"text", "input_text", "output_text", ""})
+THINKING_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning"})
+ATTACHMENT_KINDS = {
+    **dict.fromkeys(("image", "image_url", "input_image"), "image"),
+    **dict.fromkeys(("document", "file", "input_file", "container_upload"), "file"),
+    **dict.fromkeys(("audio", "input_audio"), "audio"),
+}
+
+
+def blocks_of(content: object) -> list[dict[str, Any]]:
+    items = content if isinstance(content, list) else [content]
+    return [
+        {"type": "text", "text": item} if isinstance(item, str) else item
+        for item in items
+        if isinstance(item, str | dict)
+    ]
+
+
+def text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(filter(None, (as_text(block.get("text")) for block in blocks_of(content))))
+
+
+def output_of(content: object) -> object:
+    """A tool's output: its text, or whatever structure it has instead."""
+    if isinstance(content, list) and all(
+        keyword(block.get("type")) in ATTACHMENT_KINDS for block in blocks_of(content)
+    ):
+        return ""
+    return text_of(content) or content
+
+
+def read_content(content: object, role: Speaker, chat: ChatBuilder) -> None:
+    if isinstance(content, str):
+        chat.say(role, content)
+        return
+    blocks = blocks_of(content)
+    # Citations split a reply in mid-sentence.
+    joiner = "" if any(as_list(block.get("citations")) for block in blocks) else "\n\n"
+    for block in blocks:
+        read_block(block, role, chat, joiner=joiner)
+
+
+def read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder, *, joiner: str = "\n\n") -> None:
+    kind = keyword(block.get("type"))
+    if kind in TEXT_TYPES and "text" in block:
+        chat.say(role, block["text"], joiner=joiner)
+    elif kind == "refusal":
+        chat.say(role, block.get("refusal"))
+    elif kind in THINKING_TYPES:
+        chat.remove("thinking block", as_text(block.get("thinking") or block.get("text")))
+    elif kind.endswith("tool_use"):
+        chat.call(block.get("name"), block.get("input"), block.get("id"))
+    elif kind.endswith("tool_result"):
+        content = block.get("content")
+        failed = block.get("is_error") is True or keyword(as_dict(content).get("type")).endswith("_error")
+        chat.result(output_of(content), block.get("tool_use_id"), failed=failed)
+    elif kind in ATTACHMENT_KINDS:
+        chat.attachment(role, ATTACHMENT_KINDS[kind], _attachment_name(block))
+    else:
+        chat.remove("unknown item")
+
+
+def _attachment_name(block: dict[str, Any]) -> object:
+    for holder in (block, as_dict(block.get("file")), as_dict(block.get("image_url")), as_dict(block.get("source"))):
+        for key in ("filename", "title", "path", "url"):
+            if holder.get(key):
+                return holder[key]
+    return None
