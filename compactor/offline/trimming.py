@@ -1,0 +1,80 @@
+"""Cut a sentence into clauses and drop its filler, where what is left stays readable and true."""
+
+import re
+from functools import cache
+
+from compactor.text.languages import Lexicon, any_of
+from compactor.text.sentences import is_inside_aside
+from compactor.text.words import UNSPACED
+
+# A clause shorter than this is not worth the mark that its cut would cost.
+SHORTEST_CLAUSE = 20
+SHORTEST_UNSPACED_CLAUSE = 4
+
+
+class Trimmer:
+    def __init__(self, lexicon: Lexicon, names: tuple[str, ...]) -> None:
+        self.lexicon = lexicon
+        phrases = lexicon.phrases
+        called = rf"(?:,? {any_of(names)})?" if names else ""
+        openers = [*phrases("openers"), *names]
+
+        def opening(fillers: list[str]) -> re.Pattern[str]:
+            set_off = rf"{any_of(fillers)}{called}(?:[,!.]+ +| +[-–—] +|[，、！。]+)"
+            return re.compile(rf"(?:{set_off}|{any_of(phrases('preambles'))},? *)+(?=[^\s，。])", re.IGNORECASE)
+
+        self._opening = opening(openers + phrases("assents"))
+        self._opening_of_answer = opening(openers)
+        self._intensifiers = frozenset(phrases("intensifiers"))
+        self._intensifier = re.compile(rf"(?<=[^\W\d] ){any_of(self._intensifiers)} (?=[^\W\d])")
+        self._names = frozenset(name.lower() for name in names)
+        self._vocative = re.compile(rf", {any_of(names)}(?=[.!?]|$)")
+        free, bound = any_of(phrases("free_joiners")), any_of(phrases("bound_joiners"))
+        self._boundary = re.compile(
+            rf"[,;，；、–—-](?:(?<=,) (?=(?P<free>{free})|{bound})|(?<=;) |(?<= [-–—]) |(?<=[，；])(?=[{UNSPACED}]))"
+            rf"(?!{any_of(phrases('contrasts'))})",
+            re.IGNORECASE,
+        )
+        self.pronoun = re.compile(any_of(phrases("pronouns")), re.IGNORECASE)
+        self.contrast = re.compile(any_of(phrases("contrasts")), re.IGNORECASE)
+
+    def trim(self, sentence: str, words: list[str], *, is_answer: bool) -> str:
+        if opening := (self._opening_of_answer if is_answer else self._opening).match(sentence):
+            rest = sentence[opening.end() :]
+            is_plain_word = rest.partition(" ")[0].rstrip(",").replace("'", "").isalpha() and rest[:12].islower()
+            sentence = rest[0].upper() + rest[1:] if is_plain_word and sentence[0].isupper() else rest
+        if "`" in sentence or '"' in sentence:
+            return sentence
+        if not self._intensifiers.isdisjoint(words) and not self.lexicon.negations.found_in(sentence, words):
+            sentence = self._intensifier.sub(_unless_after_article, sentence)
+        if not self._names.isdisjoint(words):
+            sentence = self._vocative.sub("", sentence)
+        return sentence
+
+    def clauses(self, sentence: str, words: list[str]) -> list[tuple[str, bool]]:
+        """Each clause with the space after it, and whether it can stand without the one before."""
+        found: list[tuple[str, bool]] = []
+        start, is_free = 0, True
+        shortest = SHORTEST_UNSPACED_CLAUSE if "，" in sentence else SHORTEST_CLAUSE
+        for boundary in self._boundary.finditer(sentence, shortest):
+            end = boundary.end()
+            if min(end - start, len(sentence) - end) < shortest or is_inside_aside(sentence[start:end]):
+                continue
+            if not found and self._is_qualified(sentence, words):
+                break
+            found.append((sentence[start:end], is_free))
+            start, is_free = end, bool(boundary["free"])
+        return [*found, (sentence[start:], is_free)]
+
+    def _is_qualified(self, sentence: str, words: list[str]) -> bool:
+        return self.lexicon.conditions.found_in(sentence, words) or self.lexicon.negations.found_in(sentence, words)
+
+
+def _unless_after_article(match: re.Match[str]) -> str:
+    # "an incredibly good" would become "an good".
+    return match[0] if match.string.endswith((" a ", " an "), 0, match.start()) else ""
+
+
+@cache
+def trimmer(lexicon: Lexicon, names: tuple[str, ...]) -> Trimmer:
+    return Trimmer(lexicon, names)

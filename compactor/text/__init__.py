@@ -1,0 +1,1 @@
+"""Language-aware reading of message text: blocks, sentences, words, values and cues."""

@@ -1,0 +1,79 @@
+"""Tell a message's prose from its code, logs, quotes and tables."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["prose", "code", "log", "quote", "table"]
+
+_FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)$")
+_MACHINE_START = re.compile(
+    r"""[ \t]*(?:
+        [$❯➜%⏺⎿│┌└├✓✔✗✖×]\ | >>>\  | PS\ [A-Z]: | [\w.-]+@[\w.-]+[:\ ]\S*[$\#]\  # prompts and terminal art
+      | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d: | \[?\d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d\d?\ \d\d:\d\d:  # timestamps
+      | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS|HINT|DETAIL)\b[\]:\ ]
+      | (?:error|fatal|warning|panic|remote|hint|npm\ \w+|[\w.]{0,60}(?:Error|Exception))(?:\[\w+\])?[:!]
+      | Traceback\ \( | File\ " | at\ \S+\ ?\( | at\ \S+:\d | [\w./-]{1,200}\.\w{1,5}[:\ ]\d+:\d*[:\ ]  # stack frames
+      | </?[A-Za-z][\w-]*[\ />] | [{}] | "[\w-]+":\  | // | /\* | @@\  | \+\+\+\  | ---\ [a/] | diff\ --
+      | (?:def|func|fn|class)\ \w+[(:] | (?:const|let|var)\ \w+\ = | [A-Za-z_][\w.]{0,60}(?:=\S|\ :?=\ )
+    )""",
+    re.VERBOSE,
+)
+_MACHINE_ENDS = ("{", "}", ");", "\\", "(", "[")
+_SYMBOL = re.compile(r"[=_{}<>|\\/;\[\]\t]|   +")
+_INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]*\)|https?://\S+")
+
+
+@dataclass(slots=True)
+class Block:
+    kind: Kind
+    # Blank lines are kept in code and between the paragraphs of prose.
+    lines: list[str]
+    fence: str = ""
+    language: str = ""
+
+
+def split_blocks(text: str) -> list[Block]:
+    blocks: list[Block] = []
+    block: Block | None = None
+    is_fenced = False
+    for line in text.replace("\r\n", "\n").split("\n"):
+        fence = _FENCE.match(line) if "```" in line or "~~~" in line else None
+        if is_fenced and block:
+            if fence and fence[1].startswith(block.fence) and not fence[2].strip():
+                is_fenced, block = False, None
+            else:
+                block.lines.append(line)
+        elif fence:
+            is_fenced, block = True, Block("code", [], fence[1][:20], fence[2].strip()[:30])
+            blocks.append(block)
+        elif not (stripped := line.strip()):
+            if block and block.kind == "prose":
+                block.lines.append("")
+        else:
+            kind = _kind(line, stripped, block)
+            if block is None or block.kind != kind:
+                block = Block(kind, [])
+                blocks.append(block)
+            block.lines.append(line.rstrip())
+    return blocks
+
+
+def _kind(line: str, stripped: str, previous: Block | None) -> Kind:
+    first = stripped[0]
+    if first == "|" and stripped.endswith("|"):
+        return "table"
+    if first == ">" and not stripped.startswith(">>> "):
+        return "quote"
+    if stripped.startswith(("- ", "* ", "**", "##")) or stripped[1:3] == ". ":
+        return "prose"
+    if _MACHINE_START.match(line, 0, 300) or stripped.endswith(_MACHINE_ENDS):
+        return "log"
+    if line[0] in " \t" and previous is not None and previous.kind == "log":
+        return "log"
+    sample = stripped[:400]
+    if len(_SYMBOL.findall(sample)) * 12 > len(sample):
+        sample = _INLINE_CODE.sub("word", sample)
+        if len(_SYMBOL.findall(sample)) * 12 > len(sample) and not stripped.endswith((".", "?", "。")):
+            return "log"
+    return "prose"

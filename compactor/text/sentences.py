@@ -1,0 +1,48 @@
+"""Split a line of prose into sentences."""
+
+import re
+
+_END = re.compile(r"""[.!?؟।]+["'”’»)\]*]*[ \t]+|[。！？]+[」』”）]*[ \t]*""")
+_ABBREVIATION = re.compile(
+    r"(?<![\w'’])(?:[^\W\d_]|e\.g|i\.e|[Vv]s|etc|cf|approx|incl|Mrs?|Ms|Dr|Dra|Prof|Sr|Sra|St|Jr|Inc|Ltd|Fig|bzw|ca|ggf|Nr"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. *$|\.\. *$|^\W*\d+\. *$"
+)
+# A quotation or bracket that stays open for longer than this was never meant to close.
+LONGEST_ASIDE = 300
+
+
+def split_sentences(line: str) -> list[str]:
+    """Each sentence with the space after it, so that together they are the line."""
+    sentences = []
+    start = 0
+    for boundary in _END.finditer(line):
+        end = boundary.end()
+        if end - start < LONGEST_ASIDE:
+            sentence = line[start:end]
+            if is_inside_aside(sentence) or (
+                boundary[0][0] == "." and _ABBREVIATION.search(sentence, len(sentence) - 9)
+            ):
+                continue
+            if (
+                boundary[0] == ". "
+                and line[end - 3 : end - 2].isdigit()
+                and _is_ordinal(sentence, line[end : end + 12])
+            ):
+                continue
+        sentences.append(line[start:end])
+        start = end
+    if start < len(line):
+        sentences.append(line[start:])
+    return sentences
+
+
+def is_inside_aside(text: str) -> bool:
+    """Whether the text ends inside inline code, a quotation or a bracket."""
+    if text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")"):
+        return True
+    return not text.isascii() and any(text.count(a) > text.count(b) for a, b in ("“”", "«»", "「」", "（）"))
+
+
+def _is_ordinal(sentence: str, following: str) -> bool:
+    # German writes "am 3. Mai".
+    return bool(re.search(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $", sentence[-12:])) and following != ""

@@ -1,0 +1,28 @@
+"""Words, in scripts with or without spaces."""
+
+import re
+import string
+
+# Chinese, Japanese, Thai, Lao, Burmese and Khmer.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+_PUNCTUATION = string.punctuation.replace("_", "").replace("'", "")
+_ASCII_FOLD = bytes.maketrans(
+    (string.ascii_uppercase + _PUNCTUATION).encode(), (string.ascii_lowercase + " " * len(_PUNCTUATION)).encode()
+)
+# Listing what is not a word keeps the vowel signs of Indic scripts, which \w would split at.
+_NOT_WORD = (
+    re.escape(_PUNCTUATION)
+    + r"\s¡-¿।॥\u2000-\u2bff\u3000-\u303f\ufe00-\ufe0f\uff00-\uff0f\uff1a-\uff20\uff5e\U0001f000-\U0001faff"
+)
+_SPACED_WORD = re.compile(f"[^{_NOT_WORD}{UNSPACED}]+")
+_CHARACTER_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Where a script has no spaces, each pair of neighbouring characters stands for one."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLD).decode().split()
+    found = _SPACED_WORD.findall(text.lower().replace("’", "'"))
+    return found + _CHARACTER_PAIR.findall(text) if HAS_UNSPACED.search(text) else found
