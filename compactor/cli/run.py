@@ -1,0 +1,79 @@
+"""Run a compaction and send results to standard output and everything else to standard error."""
+
+import json
+import os
+import sys
+
+from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
+from compactor.cli.screen import Screen
+from compactor.errors import UsageError
+from compactor.files.batch import run_tasks
+from compactor.files.inputs import Task, is_batch, list_tasks
+from compactor.files.outcome import Outcome
+from compactor.formats import TARGETS, find_format
+from compactor.settings import Settings
+
+DONE, FAILED, WRONG_USAGE = 0, 1, 2
+
+
+def usage_failure(error: UsageError) -> int:
+    Screen(quiet=False).show([report.error_line(None, str(error))], is_error=True)
+    return WRONG_USAGE
+
+
+def run_compaction(
+    paths: list[str],
+    output: str | None,
+    settings: Settings,
+    *,
+    recursive: bool,
+    force: bool,
+    jobs: int | None,
+    as_json: bool,
+    quiet: bool,
+) -> int:
+    if settings.source_format:
+        find_format(settings.source_format)
+    if settings.target_format:
+        find_format(settings.target_format, TARGETS)
+    tasks = list_tasks(paths, output, recursive=recursive, force=force)
+    if as_json and not settings.dry_run and any(task.to_stdout for task in tasks):
+        raise UsageError("--json and the new chat would share standard output; add -o FILE")
+    several = is_batch(paths)
+    screen = Screen(quiet=quiet)
+    outcomes = []
+    try:
+        with screen.progress(len(tasks) if several else None):
+            for outcome, task in zip(run_tasks(tasks, settings, jobs, screen), tasks, strict=False):
+                outcomes.append(outcome)
+                screen.file_done()
+                if line := _result_line(task, outcome, as_json=as_json, dry_run=settings.dry_run):
+                    screen.result(line)
+                screen.show(report.error_lines(outcome), is_error=True)
+                if several:
+                    screen.show(report.note_lines(outcome))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    if several:
+        screen.table(outcomes)
+        screen.show(report.batch_lines(outcomes, unstarted=len(tasks) - len(outcomes)))
+    else:
+        screen.show(report.single_lines(outcomes[0], bars=screen.is_terminal))
+    if not settings.uses_model and not settings.model:
+        screen.show(report.offline_hint(outcomes))
+    return FAILED if any(outcome.has_failed for outcome in outcomes) else DONE
+
+
+def _result_line(task: Task, outcome: Outcome, *, as_json: bool, dry_run: bool) -> str | None:
+    if outcome.status == "passed-over":
+        return None
+    if as_json:
+        return json.dumps(outcome.as_json())
+    if task.to_stdout or dry_run or outcome.status == "failed":
+        return None
+    path = outcome.output or (None if task.discovered else outcome.source)
+    return str(path) if path else None

@@ -1,0 +1,1 @@
+"""Files: finding inputs, naming and writing results, and running batches."""

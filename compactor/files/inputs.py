@@ -1,0 +1,78 @@
+"""Turn the paths that the user gave into a list of tasks."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from compactor.errors import UsageError
+
+STANDARD_STREAM = "-"
+CHAT_EXTENSIONS = (".json", ".jsonl", ".ndjson", ".traj")
+SKIPPED_FOLDERS = frozenset({".git", "node_modules"})
+
+
+@dataclass(frozen=True)
+class Task:
+    # None for standard input.
+    source: Path | None
+    # Where the result goes: this file, this folder, standard output, or else beside the source.
+    output_file: Path | None = None
+    output_folder: Path | None = None
+    to_stdout: bool = False
+    # Found in a directory rather than named, so it may be no chat at all.
+    discovered: bool = False
+    force: bool = False
+
+
+def is_batch(paths: list[str]) -> bool:
+    return len(paths) > 1 or any(os.path.isdir(path) for path in paths if path != STANDARD_STREAM)  # noqa: PTH112
+
+
+def list_tasks(paths: list[str], output: str | None, *, recursive: bool = False, force: bool = False) -> list[Task]:
+    """Everything is listed before anything is written, so that a run never meets its own results."""
+    several = is_batch(paths)
+    if several and STANDARD_STREAM in (*paths, output):
+        raise UsageError("standard input and output (-) take one chat file at a time")
+    folder = file = None
+    if output not in (None, STANDARD_STREAM):
+        target = Path(output or ".")
+        is_folder = several or target.is_dir() or str(output).endswith(("/", os.sep))
+        folder, file = (target, None) if is_folder else (None, target)
+    if paths == [STANDARD_STREAM]:
+        return [Task(None, file, folder, to_stdout=not (file or folder), force=force)]
+    tasks: dict[str, Task] = {}
+    for path in map(Path, paths):
+        if os.path.isdir(path):  # noqa: PTH112
+            for found in _candidates(path, recursive=recursive):
+                mirrored = folder and folder / found.parent.relative_to(path)
+                tasks.setdefault(os.path.abspath(found), Task(found, None, mirrored, discovered=True, force=force))  # noqa: PTH100
+        else:
+            tasks[os.path.abspath(path)] = Task(path, file, folder, output == STANDARD_STREAM, force=force)  # noqa: PTH100
+    return list(tasks.values())
+
+
+def _candidates(folder: Path, *, recursive: bool) -> Iterator[Path]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        # Opening it as an input reports the cause.
+        yield folder
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            if recursive and entry.name not in SKIPPED_FOLDERS:
+                yield from _candidates(Path(entry.path), recursive=True)
+        elif entry.is_file() and not entry.name.startswith("._") and _may_be_chat(entry):
+            yield Path(entry.path)
+
+
+def _may_be_chat(entry: os.DirEntry[str]) -> bool:
+    if "." in entry.name:
+        return entry.name.lower().endswith(CHAT_EXTENSIONS)
+    # AI Studio saves chats with no extension.
+    try:
+        with Path(entry.path).open("rb") as file:
+            return file.read(16).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    except OSError:
+        return False

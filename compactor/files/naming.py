@@ -1,0 +1,99 @@
+"""The hex digits in a result's name and header, and telling our result from anyone else's file."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from compactor.errors import CompactError
+from compactor.formats import Format, load, read_chat
+from compactor.settings import Settings
+from compactor.summary.header import stamp_marks
+
+CONTENT_DIGITS = 5
+EXTENSIONS = {"json": ".json", "jsonl": ".jsonl", "text": ".md"}
+# Room for the suffix under the usual limit of 255 bytes.
+LONGEST_STEM = 220
+
+
+def content_digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    content: str
+    settings: str
+
+    @classmethod
+    def of(cls, digest: str, settings: Settings) -> "Fingerprint":
+        return cls(digest, content_digest(settings.signature().encode()))
+
+    @property
+    def stamp(self) -> str:
+        """For the header: the first digits tell whether the original has changed, the rest the settings apart."""
+        return self.content[:CONTENT_DIGITS] + self.settings[: 8 - CONTENT_DIGITS]
+
+    def keys(self) -> Iterator[str]:
+        """The hex digits behind the first name to try, and the next, and so on."""
+        return (content_digest(f"{self.content}{self.settings}{attempt}".encode()) for attempt in count())
+
+
+def result_path(folder: Path, source: Path | None, format: Format, extension: str, key: str) -> Path:
+    """The file that has this key's name already, or else the name for a new one."""
+    if (pattern := format.name_pattern(key)) and (found := next(folder.glob(pattern), None)):
+        return found
+    stem = os.fsencode(source.stem if source else "chat")
+    short = os.fsdecode(stem) if len(stem) <= LONGEST_STEM else stem[:LONGEST_STEM].decode(errors="ignore")
+    return folder / format.file_name(short, extension, key)
+
+
+def bears_stamp(path: Path, stamp: str) -> bool:
+    """Whether the file holds a summary of this source under these settings, whatever was said in it since."""
+    if not path.is_file():
+        return False
+    marks = [mark.encode() for mark in stamp_marks(stamp)]
+    with path.open("rb") as file:
+        tail = b""
+        while block := file.read(1 << 20):
+            if any(mark in tail + block for mark in marks):
+                return True
+            tail = block[-64:]
+    return False
+
+
+def starts_alike(path: Path, new_data: bytes) -> bool:
+    """Whether the file opens with the new result's messages. This tells a result that has no summary to stamp."""
+    old_data = path.read_bytes()
+    if old_data == new_data:
+        return True
+    try:
+        old_chats, new_chats = _texts(old_data), _texts(new_data)
+    except CompactError:
+        return False
+    return len(old_chats) == len(new_chats) and all(
+        old[: len(new)] == new for old, new in zip(old_chats, new_chats, strict=True)
+    )
+
+
+def _texts(data: bytes) -> list[list[str]]:
+    document = load(data)
+    chats = (read_chat(document.format, record) for record in document.records if document.format.recognises(record))
+    return [[message.with_calls() for message in chat.messages] for chat in chats]
+
+
+def shown_source(source: Path | None, folder: Path | None, *, for_agent: bool) -> str | None:
+    """The source's path as the header gives it: relative to the new file, or from the home folder for an agent."""
+    if source is None:
+        return None
+    full = Path(os.path.realpath(source.parent), source.name)
+    try:
+        if for_agent:
+            shown = Path("~", full.relative_to(Path.home().resolve()))
+        else:
+            shown = Path(os.path.relpath(full, os.path.realpath(folder or ".")))
+    except (ValueError, RuntimeError):
+        shown = full
+    return "".join(char if char.isprintable() else "?" for char in shown.as_posix())

@@ -1,0 +1,98 @@
+"""Compact the chats of one document into the records of another."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from compactor.chat import RemovedKind
+from compactor.errors import CompactError, EngineError
+from compactor.formats import Document, Format, NewChat, detect, read_chat
+from compactor.pipeline import Compaction, Shape, Tokens, compact_chat
+from compactor.settings import Settings
+from compactor.summary.header import Origin
+from compactor.summary.protocol import Summariser, Usage
+
+
+@dataclass(frozen=True)
+class RecordJob:
+    """All that is needed to compact any one chat of a file."""
+
+    settings: Settings
+    summariser: Summariser
+    format: Format
+    target: Format | None
+    origin: Origin
+    source: Path | None
+    key: str
+
+    def __call__(self, record: Any) -> tuple[Any, Compaction]:
+        """The new record, or the old one if the chat is skipped."""
+        format = self.format if self.format.recognises(record) or self.settings.source_format else detect(record)
+        if format is None:
+            raise CompactError("not a chat in any known format")
+        target = self.target or format
+        converts = target is not format
+        chat = read_chat(format, record)
+        system = [] if converts and format.system_prompt_is_built_in else chat.system
+        pins = tuple(system) if converts and not target.has_system_prompt else ()
+        shape = Shape(target.summary_role, target.roles_alternate, converts, pins)
+        result = compact_chat(chat, self.settings, self.summariser, self.origin, shape)
+        if result.messages:
+            new = NewChat(result.messages, chat, [] if pins else system, self.source, self.key)
+            record = target.write(None if converts else record, new)
+        return record, replace(result, messages=[], summary=None if result.summary is None else "")
+
+    def or_problem(self, record: Any) -> tuple[Any, Compaction | str]:
+        """In a file of many chats, one that fails is carried over as it is."""
+        try:
+            return self(record)
+        except EngineError:
+            raise
+        except CompactError as error:
+            return record, str(error)
+
+
+@dataclass
+class Tally:
+    """The totals of a file, which grow as its records are written."""
+
+    chats: int = 0
+    changed: int = 0
+    summarised: int = 0
+    tokens: Tokens = field(default_factory=Tokens)
+    removed: Counter[RemovedKind] = field(default_factory=Counter)
+    secrets: int = 0
+    usage: Usage | None = None
+    skipped: str | None = None
+    notes: dict[str, None] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    first_record: Any = None
+
+    def count(
+        self, results: Iterator[tuple[Any, Compaction | str]], output: Document, *, converts: bool
+    ) -> Iterator[Any]:
+        for record, result in results:
+            self.chats += 1
+            if isinstance(result, str):
+                self.problems.append(f"chat {self.chats}: {result}")
+            else:
+                self._add(result)
+            is_carried = isinstance(result, str) or result.skipped is not None
+            if self.first_record is None and not is_carried:
+                self.first_record = record
+            # A chat that was not converted has no place in a file of another format.
+            if not (is_carried and converts and output.many):
+                yield record
+
+    def _add(self, result: Compaction) -> None:
+        self.changed += result.skipped is None
+        self.summarised += result.summary is not None or result.usage is not None
+        self.skipped = result.skipped or self.skipped
+        self.tokens += result.tokens
+        self.removed += result.removed
+        self.secrets += result.secrets
+        self.notes |= dict.fromkeys(result.notes)
+        if result.usage:
+            self.usage = self.usage + result.usage if self.usage else result.usage

@@ -1,0 +1,31 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import SAMPLES
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path_factory, monkeypatch):
+    """No test sees the developer's keys, defaults or home folder."""
+    for name in list(os.environ):
+        if name.startswith("COMPACT_") or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_API_BASE", "_BASE_URL")):
+            monkeypatch.delenv(name)
+    for name in ("XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "NO_COLOR", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
+
+
+@pytest.fixture
+def samples(tmp_path):
+    """A folder with a copy of each sample chat."""
+    ignored = shutil.ignore_patterns("*.md", "*_" + "[0-9a-f]" * 5 + ".*")
+    return shutil.copytree(SAMPLES, tmp_path / "chats", ignore=ignored)
