@@ -10,6 +10,7 @@ from compactor.chat import Message
 from compactor.offline.statement import Statement
 from compactor.summary.protocol import Brief
 from compactor.text.languages import Lexicon
+from compactor.text.words import words
 from compactor.tokens import encoding
 
 USER = 3.0
@@ -29,9 +30,10 @@ def rarity(word: str) -> float:
     return max(0.05, min(1.0, math.log(ids[0] / 250) / math.log(200_000 / 250))) ** 2
 
 
-def word_values(statements: list[Statement], lexicon: Lexicon) -> dict[str, float]:
+def word_values(statements: list[Statement], lexicon: Lexicon, known: str) -> dict[str, float]:
     counts = Counter(chain.from_iterable(statement.words for statement in statements))
-    return {word: 0.0 if word in lexicon.common else rarity(word) for word in counts}
+    said = lexicon.common.union(words(known))
+    return {word: rarity(word) * (0.02 if word in said else 1) for word in counts}
 
 
 def weigh(statements: list[Statement], brief: Brief, lexicon: Lexicon) -> None:

@@ -22,7 +22,8 @@ SHORT_LABEL_TOKENS = 1
 class OfflineDraft:
     usage = None
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, known: str = "") -> None:
+        """`known` is text that the reader has anyway, so selection favours what it lacks."""
         self.messages = brief.messages
         sample = " ".join(message.text[:200] for message in brief.messages[:: len(brief.messages) // 40 + 1])
         cues = lexicon(tuple(sorted(languages_of(sample))))
@@ -40,7 +41,7 @@ class OfflineDraft:
             statement.index = index
         weigh(self.statements, brief, cues)
         label_tokens = SHORT_LABEL_TOKENS if brief.labels.short else NUMBERED_LABEL_TOKENS
-        self.selection = Selection(self.statements, word_values(self.statements, cues), label_tokens)
+        self.selection = Selection(self.statements, word_values(self.statements, cues, known), label_tokens)
 
     def within(self, tokens: int) -> list[Entry]:
         selection = self.selection
