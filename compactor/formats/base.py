@@ -53,6 +53,10 @@ class Format(ABC):
     def next_step(self, path: Path, record: Any) -> str:
         """What to do with the result at `path`, whose first record is given."""
 
+    def made_from(self, record: Any) -> str | None:
+        """The path of the chat that this one was compacted from, if the app records it."""
+        return None
+
     def file_name(self, stem: str, extension: str, key: str) -> str:
         return f"{stem}_{key[:5]}{extension}"
 

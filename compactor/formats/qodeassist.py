@@ -54,6 +54,9 @@ class QodeAssist(Format):
             root["compressedAt"] = datetime.now().isoformat(timespec="seconds")
         return root
 
+    def made_from(self, record: Any) -> str | None:
+        return as_text(record.get("compressedFrom")) or None
+
     def next_step(self, path: Path, record: Any) -> str:
         return "open it with Load Chat in QodeAssist's chat panel"
 
