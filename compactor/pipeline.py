@@ -42,6 +42,8 @@ class Shape:
     converts: bool = False
     # System prompts that the format has no place for.
     pins: tuple[str, ...] = ()
+    # A rolling summary: it is always written, and may take this many tokens whatever the chat's size.
+    allowance: int | None = None
 
 
 @dataclass(frozen=True)
@@ -86,19 +88,21 @@ def _summarised(
 ) -> Compaction | None:
     """None if a summary would not make the chat smaller."""
     original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
-    ceiling = budget.ceiling(filtered, original, settings)
+    ceiling = shape.allowance or budget.ceiling(filtered, original, settings)
+    must_shrink = shape.allowance is None
     if filtered < budget.BAND_FROM and ceiling < budget.LEAST_USEFUL:
         return None
     plan = plan_summary(
         number_messages(chat.messages),
         settings,
         origin,
-        filtered=filtered,
+        filtered=filtered if must_shrink else max(filtered, budget.BAND_FROM),
         ceiling=ceiling,
         acknowledges=shape.roles_alternate and shape.summary_role == "user",
         shorten=shorten,
     )
-    if plan.following_tokens + count_tokens(plan.page.render([], [])) >= original + sum(map(count_tokens, shape.pins)):
+    least = plan.following_tokens + count_tokens(plan.page.render([], []))
+    if must_shrink and least >= original + sum(map(count_tokens, shape.pins)):
         return None
     if settings.dry_run and (estimate := summariser.estimate(plan.brief)):
         return replace(unchanged, tokens=Tokens(original, filtered, plan.room + plan.following_tokens), usage=estimate)
@@ -109,7 +113,7 @@ def _summarised(
     if shape.roles_alternate and len(merged := _merge_runs(messages)) < len(messages):
         messages, size = merged, sum(count_tokens(message.text) for message in merged)
     is_empty = summary == plan.page.render([], []) and not plan.page.identity
-    if (size >= original and not shape.pins) or (is_empty and filtered < budget.BAND_FROM):
+    if must_shrink and ((size >= original and not shape.pins) or (is_empty and filtered < budget.BAND_FROM)):
         return None
     _check_limit(size, settings)
     notes = plan.notes
