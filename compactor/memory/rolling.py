@@ -1,0 +1,158 @@
+"""`RollingMemory`: the system prompt, a capped summary of what came before, and the last messages whole."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from compactor.api import as_pins
+from compactor.errors import CompactError, UsageError
+from compactor.files.atomic import staged
+from compactor.memory.folding import Folder, Turn
+from compactor.settings import Settings
+from compactor.summary.markup import ACKNOWLEDGEMENT
+from compactor.tokens import count_tokens
+
+STATE_VERSION = 1
+# Older messages wait until there are this many, and they take this share of the cap. Then one call covers them all.
+BATCH_MESSAGES, BATCH_SHARE = 10, 0.25
+LABEL_TOKENS = 5
+# After so many failed calls in a row, what waits is summarised offline, so that it cannot pile up.
+PATIENCE = 5
+
+
+class RollingMemory:
+    """Keeps the last `max_messages` whole and the rest in a summary of at most `max_tokens`.
+
+    `add` calls the model now and then, if one is named. Nothing else does.
+    """
+
+    def __init__(
+        self,
+        max_messages: int = 10,
+        *,
+        system: str | None = None,
+        model: str | None = None,
+        max_tokens: int = 2000,
+        pin: str | Sequence[str] = (),
+        api_base: str | None = None,
+        window: int | None = None,
+    ) -> None:
+        if max_messages < 0:
+            raise UsageError("max_messages must be at least 0")
+        self.max_messages = max_messages
+        self.system = system
+        # Why the last model call failed; None once one succeeds.
+        self.error: CompactError | None = None
+        self._settings = Settings(
+            max_tokens=max_tokens, keep_last=0, pins=as_pins(pin), model=model, api_base=api_base, window=window
+        )
+        self._folder = Folder(self._settings, max_tokens)
+        self._settled: str | None = None
+        # Out of the window, but not yet in `_settled` for good.
+        self._waiting: list[Turn] = []
+        self._recent: list[Turn] = []
+        self._failures = 0
+        # What has joined `_waiting` since the last try.
+        self._new_messages = self._new_tokens = 0
+        self._shown: str | None = None
+
+    def add(self, role: Literal["user", "assistant"] | str, content: str) -> None:
+        if role not in ("user", "assistant"):
+            raise UsageError(f"the role must be 'user' or 'assistant', not {role!r}; a system prompt goes in system=")
+        if not isinstance(content, str):
+            raise UsageError(f"the content must be text, not {type(content).__name__}")
+        self._recent.append({"role": role, "content": content})
+        while len(self._recent) > self.max_messages:
+            self._waiting.append(turn := self._recent.pop(0))
+            self._new_messages += 1
+            self._new_tokens += count_tokens(turn["content"]) + LABEL_TOKENS
+            self._shown = None
+        if self._new_messages >= BATCH_MESSAGES and self._new_tokens >= BATCH_SHARE * self._folder.cap:
+            self._settle()
+
+    @property
+    def summary(self) -> str | None:
+        """None until a message has left the window, unless there are pins."""
+        if self._shown is None:
+            self._shown = self._folder.fold(self._settled, self._waiting) if self._waiting else self._settled
+        return self._shown or self._folder.pinned
+
+    def messages(self) -> list[dict[str, Any]]:
+        """Ready to send. Where the user would speak twice in a row, one word from the assistant goes between."""
+        messages = [{"role": "system", "content": self.system}] if self.system else []
+        if summary := self.summary:
+            messages.append({"role": "user", "content": summary})
+            if self._recent and self._recent[0]["role"] == "user":
+                messages.append({"role": "assistant", "content": ACKNOWLEDGEMENT})
+        return messages + [dict(turn) for turn in self._recent]
+
+    def as_text(self) -> str:
+        """The same as one prompt."""
+        turns = [f"{turn['role'].title()}: {turn['content']}" for turn in self._recent]
+        return "\n\n".join(filter(None, [self.system, self.summary, *turns]))
+
+    def _settle(self) -> None:
+        self._new_messages = self._new_tokens = 0
+        try:
+            settled = self._folder.fold(self._settled, self._waiting, with_model=True)
+            self.error = None
+        except CompactError as error:
+            self.error = error
+            self._failures += 1
+            if self._failures < PATIENCE:
+                return
+            settled = self._folder.fold(self._settled, self._waiting)
+        self._settled, self._waiting, self._failures, self._shown = settled, [], 0, None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole state, as plain JSON values."""
+        settings = self._settings
+        options = {"max_messages": self.max_messages, "system": self.system, "max_tokens": settings.max_tokens}
+        options |= {"model": settings.model, "api_base": settings.api_base, "window": settings.window}
+        return {
+            "version": STATE_VERSION,
+            "options": {**options, "pin": list(settings.pins)},
+            "summary": self._settled,
+            "opening": self._folder.opening,
+            "waiting": [dict(turn) for turn in self._waiting],
+            "recent": [dict(turn) for turn in self._recent],
+            "counts": [self._new_messages, self._new_tokens, self._failures],
+        }
+
+    @classmethod
+    def from_dict(cls, state: dict[str, Any], **options: Any) -> Self:
+        """`options` replace the saved ones."""
+        try:
+            if state["version"] != STATE_VERSION:
+                raise CompactError(f"a saved memory of version {state['version']!r} cannot be read by this version")
+            saved, summary, opening = dict(state["options"]), state["summary"], state["opening"]
+            waiting, recent = (
+                [{"role": turn["role"], "content": turn["content"]} for turn in state[key]]
+                for key in ("waiting", "recent")
+            )
+            new_messages, new_tokens, failures = map(int, state["counts"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise CompactError("not the saved state of a RollingMemory") from error
+        memory = cls(**saved | options)
+        memory._folder.opening = opening
+        if summary and count_tokens(summary) > memory._folder.cap:
+            summary = memory._folder.fold(summary, [])
+        cut = max(0, len(recent) - memory.max_messages)
+        memory._settled, memory._waiting, memory._recent = summary, waiting + recent[:cut], recent[cut:]
+        memory._new_messages, memory._new_tokens, memory._failures = new_messages, new_tokens, failures
+        return memory
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Replace the file whole or not at all. Only its owner can read it."""
+        with staged(Path(path).parent, [json.dumps(self.to_dict()).encode()], None) as new:
+            new.replace(path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        try:
+            state = json.loads(Path(path).read_bytes())
+        except ValueError as error:
+            raise CompactError(f"{path} is not the saved state of a RollingMemory") from error
+        return cls.from_dict(state, **options)
