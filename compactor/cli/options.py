@@ -1,34 +1,28 @@
-"""The options and their help. Work is imported only once they are parsed, which keeps `--help` quick."""
+"""The options. Work is imported only once they are parsed, which keeps `--help` quick."""
+
+# ruff: noqa: B008  (typer reads each option from its parameter's default)
 
 import sys
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
+from compactor.cli.help import OTHER, GroupedHelp
 from compactor.errors import UsageError
 from compactor.version import __version__
 
-EXAMPLES = """\
-[bold]Examples[/bold]
+FILES, KEEP, FORMATS, MODEL, RECALL, REPORT = "Files", "What to keep", "Formats", "Model", "On a result", "Report"
+# The options that mean something beside --lost and --search.
+RECALL_OPTIONS = ("paths", "lost", "search", "original", "max_tokens", "as_json", "quiet")
 
-compact chat.json  [dim]writes chat_a1b2c.json beside it[/dim]
-
-compact -r chats/ -o small/  [dim]a whole folder, on all cores[/dim]
-
-compact chat.json --ratio 20% --pin "Never push to main."
-
-compact chat.json -m anthropic/claude-haiku-4-5  [dim]a model writes the summary[/dim]
-
-cat chat.json | compact | jq -r '.messages\\[0].content'
-"""
-
-FILES, SIZE, FORMATS, MODEL, REPORT = "Files", "What to keep", "Formats", "Model", "Report"
-
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="rich")
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-def option(*names: str, help: str, panel: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **more)
+def option(group: str, spelling: str, help: str, **more: Any) -> Any:
+    """`spelling` is as the help shows it: "-o --output PATH", or with no capitals for a flag."""
+    names = spelling.split()
+    metavar = names.pop() if names[-1].isupper() else None
+    return typer.Option(None if metavar else False, *names, metavar=metavar, help=help, rich_help_panel=group, **more)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -37,129 +31,97 @@ def _show_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-def _share(text: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise UsageError(f"{text!r} is not a ratio; write it like 0.25 or 25%") from None
+def _format_names(ctx: typer.Context, args: list[str], incomplete: str) -> list[str]:
+    from compactor.formats import FORMATS
+
+    return [format.name for format in FORMATS]
 
 
-@app.command(epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+def _target_names(ctx: typer.Context, args: list[str], incomplete: str) -> list[str]:
+    from compactor.formats import TARGETS
+
+    return [format.name for format in TARGETS]
+
+
+@app.command(cls=GroupedHelp, context_settings={"help_option_names": ["-h", "--help"]})
 def compact(
-    paths: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[PATH]...", help="Chat files, directories, or - for standard input.", show_default=False
-        ),
-    ] = None,
-    output: Annotated[
-        str | None,
-        option("-o", "--output", metavar="PATH", help="A file, a directory, or - for standard output.", panel=FILES),
-    ] = None,
-    recursive: Annotated[bool, option("-r", "--recursive", help="Go into subdirectories.", panel=FILES)] = False,
-    jobs: Annotated[
-        int | None,
-        option("-j", "--jobs", metavar="N", help="Work on N files at once (default: all cores).", panel=FILES),
-    ] = None,
-    force: Annotated[
-        bool, option("--force", help="Compact again although a result exists; let -o replace a file.", panel=FILES)
-    ] = False,
-    ratio: Annotated[
-        str,
-        option(
-            "--ratio",
-            metavar="R",
-            help="The most to keep of the filtered chat, like 0.25 or 25% (default: 40%).",
-            panel=SIZE,
-        ),
-    ] = "0.4",
-    max_tokens: Annotated[
-        int | None, option("--max-tokens", metavar="N", help="A hard limit on the new chat.", panel=SIZE)
-    ] = None,
-    keep_last: Annotated[
-        int | None, option("--keep-last", metavar="N", help="Keep exactly the last N messages whole.", panel=SIZE)
-    ] = None,
-    pin: Annotated[
-        list[str] | None, option("--pin", metavar="TEXT", help="Keep this text word for word. Repeatable.", panel=SIZE)
-    ] = None,
-    focus: Annotated[str | None, option("--focus", metavar="TEXT", help="Favour this topic.", panel=SIZE)] = None,
-    strip_only: Annotated[
-        bool, option("--strip-only", help="Filter, and keep every remaining message whole.", panel=SIZE)
-    ] = False,
-    source_format: Annotated[
-        str | None,
-        option("--from", metavar="FORMAT", help="Read as this format instead of detecting it.", panel=FORMATS),
-    ] = None,
-    target_format: Annotated[
-        str | None,
-        option(
-            "--to",
-            metavar="FORMAT",
-            help="Write markdown, openai, anthropic, qodeassist, claude-code or codex.",
-            panel=FORMATS,
-        ),
-    ] = None,
-    model: Annotated[
-        str | None,
-        option(
-            "-m",
-            "--model",
-            metavar="NAME",
-            envvar="COMPACT_MODEL",
-            help="Any litellm model (default: offline).",
-            panel=MODEL,
-        ),
-    ] = None,
-    api_base: Annotated[
-        str | None,
-        option("--api-base", metavar="URL", envvar="COMPACT_API_BASE", help="The model's server.", panel=MODEL),
-    ] = None,
-    window: Annotated[
-        int | None,
-        option(
-            "--window", metavar="N", envvar="COMPACT_WINDOW", help="The model's context window, in tokens.", panel=MODEL
-        ),
-    ] = None,
-    dry_run: Annotated[
-        bool, option("-n", "--dry-run", help="Give sizes and cost; call no model and write nothing.", panel=REPORT)
-    ] = False,
-    as_json: Annotated[
-        bool, option("--json", help="One JSON object for each input, on standard output.", panel=REPORT)
-    ] = False,
-    quiet: Annotated[bool, option("-q", "--quiet", help="Only errors on standard error.", panel=REPORT)] = False,
-    version: Annotated[
-        bool, option("--version", callback=_show_version, is_eager=True, help="Show the version.", panel=REPORT)
-    ] = False,
+    ctx: typer.Context,
+    paths: list[str] | None = typer.Argument(None, metavar="PATH"),
+    output: str | None = option(FILES, "-o --output PATH", "A file, a directory, or - for standard output."),
+    recursive: bool = option(FILES, "-r --recursive", "Go into subdirectories."),
+    jobs: int | None = option(FILES, "-j --jobs N", "Work on N files at once (default: all cores)."),
+    force: bool = option(FILES, "--force", "Compact again; let -o replace a file."),
+    if_over: str | None = option(FILES, "--if-over SIZE", "Skip chats under 70% of the window, 50000 tokens…"),
+    ratio: str | None = option(KEEP, "--ratio R", "Keep at most 0.25, 25%… (default: 40%)."),
+    max_tokens: int | None = option(KEEP, "--max-tokens N", "A hard limit on the new chat, or on --search."),
+    keep_last: int | None = option(KEEP, "--keep-last N", "Keep exactly the last N messages whole."),
+    pin: list[str] | None = option(KEEP, "--pin TEXT", "Keep this text word for word. Repeatable."),
+    focus: str | None = option(KEEP, "--focus TEXT", "Favour this topic."),
+    strip_only: bool = option(KEEP, "--strip-only", "Filter, and keep every remaining message whole."),
+    source: str | None = option(FORMATS, "--from FORMAT", "Read as this format.", autocompletion=_format_names),
+    target: str | None = option(
+        FORMATS,
+        "--to FORMAT",
+        "Write markdown, openai, anthropic, qodeassist, claude-code or codex.",
+        autocompletion=_target_names,
+    ),
+    model: str | None = option(MODEL, "-m --model NAME", "Any litellm model, or offline.", envvar="COMPACT_MODEL"),
+    api_base: str | None = option(MODEL, "--api-base URL", "The model's server.", envvar="COMPACT_API_BASE"),
+    window: int | None = option(MODEL, "--window N", "Its context window in tokens.", envvar="COMPACT_WINDOW"),
+    lost: bool = option(RECALL, "--lost", "List what the summary left out."),
+    search: str | None = option(RECALL, "--search TEXT", "Show the original's best passages for these words."),
+    original: str | None = option(RECALL, "--original FILE", "Where the original is, if it has moved."),
+    dry_run: bool = option(REPORT, "-n --dry-run", "Give sizes and cost; call no model, write nothing."),
+    as_json: bool = option(REPORT, "--json", "Print one JSON object for each input."),
+    quiet: bool = option(REPORT, "-q --quiet", "Print only errors on standard error."),
+    version: bool = option(OTHER, "--version", "Show the version.", callback=_show_version, is_eager=True),
 ) -> None:
-    """Shrink a saved AI chat to 30-40% and keep its rules, paths and numbers.
+    """Shrink a saved AI chat to 30-40% and keep its rules, paths and numbers. Tool results and thinking are
+    filtered out and the rest is summarised into a new file; the original is untouched.
 
-    Tool results and thinking are filtered out and the rest is summarised into a new file. The original is untouched.
+    PATH is a chat file, a directory, or - for standard input.
     """
-    from compactor.cli.run import run_compaction, usage_failure
-    from compactor.settings import Settings
+    from compactor.cli.run import exit_code, run_compaction
+    from compactor.settings import DEFAULT_RATIO, Settings
+    from compactor.sizes import parse_ratio, parse_threshold
 
-    try:
+    def work() -> int:
         if not paths and (sys.stdin is None or sys.stdin.isatty()):
             raise UsageError("name a chat file or a directory, or pipe a chat in; see --help")
+        inputs = paths or ["-"]
+        if lost or search is not None:
+            from compactor.cli.recall import run_recall
+
+            _refuse_compaction_options(ctx)
+            return run_recall(inputs, search, original, max_tokens, lost=lost, as_json=as_json, quiet=quiet)
+        if original is not None:
+            raise UsageError("--original goes with --lost or --search")
         if jobs is not None and jobs < 1:
             raise UsageError("jobs must be at least 1")
         settings = Settings(
-            ratio=_share(ratio),
+            ratio=DEFAULT_RATIO if ratio is None else parse_ratio(ratio),
             max_tokens=max_tokens,
             keep_last=keep_last,
             pins=tuple(pin or ()),
             focus=focus,
             strip_only=strip_only,
-            source_format=source_format,
-            target_format=target_format,
+            source_format=source,
+            target_format=target,
             model=model,
             api_base=api_base,
             window=window,
+            if_over=parse_threshold(if_over, window, model),
             dry_run=dry_run,
         )
-        code = run_compaction(
-            paths or ["-"], output, settings, recursive=recursive, force=force, jobs=jobs, as_json=as_json, quiet=quiet
+        return run_compaction(
+            inputs, output, settings, recursive=recursive, force=force, jobs=jobs, as_json=as_json, quiet=quiet
         )
-    except UsageError as error:
-        code = usage_failure(error)
-    raise typer.Exit(code)
+
+    raise typer.Exit(exit_code(work))
+
+
+def _refuse_compaction_options(ctx: typer.Context) -> None:
+    for param in ctx.command.params:
+        given = ctx.get_parameter_source(param.name or "")
+        if given and given.name == "COMMANDLINE" and param.name not in RECALL_OPTIONS:
+            raise UsageError(f"{param.opts[-1]} is for compacting; --lost and --search only read a result")

@@ -29,6 +29,10 @@ def error_line(name: str | None, reason: str) -> Line:
     return [("compact: ", "bold red"), (f"{name}: " if name else "", "bold"), (reason, "")]
 
 
+def warning_line(text: str) -> Line:
+    return [("compact: warning: ", "bold yellow"), (text, "")]
+
+
 def error_lines(outcome: Outcome) -> list[Line]:
     reasons = [outcome.reason or "failed"] if outcome.status == "failed" else outcome.problems
     return [error_line(source_name(outcome), reason) for reason in reasons]
@@ -77,6 +81,11 @@ def batch_lines(outcomes: list[Outcome], *, unstarted: int) -> list[Line]:
             is_planned=done[0].status == "planned",
         )
     return lines
+
+
+def interrupted_line(done: int, total: int) -> Line:
+    progress = f" after {done:,} of {counted(total, 'file')}; run it again to go on" if total > 1 else ""
+    return [("Interrupted", "bold yellow"), (progress, "")]
 
 
 def offline_hint(outcomes: list[Outcome]) -> list[Line]:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 
 from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
 from compactor.cli.screen import Screen
@@ -16,9 +17,19 @@ from compactor.settings import Settings
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
 
 
-def usage_failure(error: UsageError) -> int:
-    Screen(quiet=False).show([report.error_line(None, str(error))], is_error=True)
-    return WRONG_USAGE
+def exit_code(work: Callable[[], int]) -> int:
+    """Do the work, and end without a traceback however it stops."""
+    try:
+        return work()
+    except UsageError as error:
+        Screen(quiet=False).show([report.error_line(None, str(error))], is_error=True)
+        return WRONG_USAGE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
 
 
 def run_compaction(
@@ -53,11 +64,8 @@ def run_compaction(
                 if several:
                     screen.show(report.note_lines(outcome))
     except KeyboardInterrupt:
-        return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes standard output again at exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
+        screen.show([report.interrupted_line(len(outcomes), len(tasks))])
+        raise
     if several:
         screen.table(outcomes)
         screen.show(report.batch_lines(outcomes, unstarted=len(tasks) - len(outcomes)))

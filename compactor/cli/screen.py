@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -21,7 +22,18 @@ STATUS_STYLES = {"written": "green", "planned": "green", "up-to-date": "dim", "s
 
 def printable(text: str) -> str:
     """Escape codes and line breaks in a name or message are shown, never obeyed."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return text if text.isprintable() else "".join(c if _is_harmless(c) else ascii(c)[1:-1] for c in text)
+
+
+def _is_harmless(char: str) -> bool:
+    # Wide and no-break spaces, and the joiners in Persian, Hindi and emoji, are ordinary text.
+    return char.isprintable() or char in "\u200c\u200d" or unicodedata.category(char) == "Zs"
+
+
+def new_console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False)
 
 
 class Screen:
@@ -38,9 +50,7 @@ class Screen:
 
     @cached_property
     def console(self) -> "Console":
-        from rich.console import Console
-
-        return Console(stderr=True, highlight=False, markup=False, emoji=False)
+        return new_console(stderr=True)
 
     def result(self, line: str) -> None:
         """A line of standard output. A path keeps its exact bytes unless a person is looking."""
