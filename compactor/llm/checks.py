@@ -1,0 +1,112 @@
+"""Decide whether a reply can be used, and drop the statements in it that cannot."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from compactor.chat import Message
+from compactor.llm.client import Reply
+from compactor.llm.grounding import Source
+from compactor.llm.parsing import Written, parse_reply
+from compactor.llm.pieces import Piece
+from compactor.llm.prompt import Request
+from compactor.llm.statements import as_phrase, join_kept, split_statements
+from compactor.summary.protocol import Entry, Rule
+from compactor.text.words import words
+from compactor.tokens import count_tokens
+
+# Less than this share of the size asked for is no summary of the piece.
+LEAST_SIZE = 0.08
+# With fewer of its words from the source, a reply is in another language or about something else.
+LEAST_OVERLAP = 0.4
+# An entry with a wrong label is moved to a message that has this much of its words.
+CLEAR_MATCH = 0.6
+LOOP_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Checked:
+    entries: list[Entry]
+    dropped: list[str]
+
+
+def check_reply(reply: Reply, piece: Piece, request: Request, rules: list[Rule]) -> Checked | None:
+    """None if it is cut off, empty, thinking only, looping, or anything but a summary of the piece."""
+    written = [] if reply.is_cut_off or reply.is_half_read else parse_reply(reply.text)
+    text = "\n".join(entry.text for entry in written)
+    if not text.strip() or _variety(text) < _variety(request.source) / 2:
+        return None
+    checker = _Checker(piece, request, rules)
+    stems = checker.source.telling_stems(text)
+    if len(stems & checker.source.stems) < len(stems) * LEAST_OVERLAP:
+        return None
+    entries = sorted(filter(None, map(checker.checked, written)), key=lambda entry: entry.number)
+    kept = sum(count_tokens(entry.text) for entry in entries)
+    if kept < max(1, request.reply_tokens * LEAST_SIZE, count_tokens("".join(checker.dropped))):
+        return None
+    return Checked(entries, checker.dropped)
+
+
+def _variety(text: str) -> float:
+    """The share of its runs of words that are new. A loop has few."""
+    found = words(text)
+    runs = list(zip(*(found[start:] for start in range(LOOP_WORDS)), strict=False))
+    return len(set(runs)) / len(runs) if runs else 1.0
+
+
+class _Checker:
+    def __init__(self, piece: Piece, request: Request, rules: list[Rule]) -> None:
+        self.messages = {message.number: message for message in piece.messages}
+        self.source = Source(request.source, range(min(self.messages) - 1, max(self.messages) + 1))
+        self.stems: dict[int, set[str]] = defaultdict(set)
+        self.spoken: dict[str, str] = defaultdict(str)
+        for message in piece.messages:
+            self.stems[message.number] |= self.source.telling_stems(message.text)
+            self.spoken[message.role] += as_phrase(message.text)
+        self.rules = [(r.number, self.source.telling_stems(r.text)) for r in rules if r.number in self.messages]
+        self.recorded = {call.line() for message in piece.messages for call in message.calls}
+        self.seen: set[tuple[int, str]] = set()
+        self.dropped: list[str] = []
+
+    def checked(self, entry: Written) -> Entry | None:
+        message = self._message_of(entry)
+        if not message:
+            self.dropped += split_statements(entry.text)
+            return None
+        statements = split_statements(entry.text.removeprefix(f"[{message.day}]").strip())
+        text = join_kept((statement, self._keeps(statement, message)) for statement in statements)
+        return Entry(message.number, message.role, text, message.day) if words(text) else None
+
+    def _message_of(self, entry: Written) -> Message | None:
+        named = self.messages.get(entry.number or 0)
+        stems = self.source.telling_stems(entry.text)
+
+        def match(message: Message) -> float:
+            return len(stems & self.stems[message.number]) / max(1, len(stems))
+
+        if named and entry.speaker not in (None, named.role):
+            named = None
+        if named and (match(named) >= 1 - CLEAR_MATCH or len(stems) < 4):
+            return named
+        best = max((m for m in self.messages.values() if entry.speaker in (None, m.role)), key=match, default=None)
+        return best if best and match(best) >= (0.9 if named else CLEAR_MATCH) else named
+
+    def _keeps(self, statement: str, message: Message) -> bool:
+        key = (message.number, statement.strip())
+        stems = self.source.telling_stems(statement)
+        # Code quotes a rule in full, and a shortened one may have lost its exception.
+        is_rule = any(number == message.number and stems and stems <= rule for number, rule in self.rules)
+        if key in self.seen or key[1] in self.recorded or is_rule:
+            return False
+        self.seen.add(key)
+        if self.source.supports(statement) and not self._is_anothers(statement, stems, message):
+            return True
+        self.dropped.append(statement)
+        return False
+
+    def _is_anothers(self, statement: str, stems: set[str], message: Message) -> bool:
+        """Whether it puts the other speaker's very words into this one's mouth."""
+        if len(stems) < 2 or len(stems & self.stems[message.number]) * 2 > len(stems):
+            return False
+        phrase = as_phrase(statement)
+        speakers = [role for role, text in self.spoken.items() if phrase in text]
+        return bool(speakers) and message.role not in speakers

@@ -1,0 +1,41 @@
+"""Take an entry apart into what can be kept or dropped whole."""
+
+from collections.abc import Iterable
+
+from compactor.text.blocks import split_blocks
+from compactor.text.sentences import split_sentences
+from compactor.text.words import HAS_UNSPACED, words
+
+FENCES = ("```", "~~~")
+
+
+def split_statements(text: str) -> list[str]:
+    """Sentences, lines of logs and tables, and whole code blocks, each with the space or line break after it."""
+    statements = []
+    for block in split_blocks(text):
+        if block.kind == "code":
+            if any(map(str.strip, block.lines)):
+                statements.append("\n".join([block.fence + block.language, *block.lines, block.fence, ""]))
+            continue
+        for line in filter(None, block.lines):
+            statements += split_sentences(line) if block.kind == "prose" else [line]
+            statements[-1] += "\n"
+    return statements
+
+
+def join_kept(statements: Iterable[tuple[str, bool]]) -> str:
+    """The statements that are marked as kept, still on their own lines."""
+    kept: list[str] = []
+    for statement, is_kept in statements:
+        if is_kept:
+            kept.append(statement)
+        elif kept and statement.endswith("\n"):
+            kept[-1] = kept[-1].rstrip() + "\n"
+    return "".join(kept).strip()
+
+
+def as_phrase(text: str) -> str:
+    """Its words alone, in a form that is part of another's if the other says them in the same order."""
+    if HAS_UNSPACED.search(text):
+        return "".join(filter(str.isalnum, text.lower()))
+    return f" {' '.join(words(text))} "
