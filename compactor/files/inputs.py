@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compactor.errors import UsageError
+from compactor.formats.archive import holds_export
 
 STANDARD_STREAM = "-"
 CHAT_EXTENSIONS = (".json", ".jsonl", ".ndjson", ".traj")
@@ -68,6 +69,8 @@ def _candidates(folder: Path, *, recursive: bool) -> Iterator[Path]:
 
 
 def _may_be_chat(entry: os.DirEntry[str]) -> bool:
+    if entry.name.lower().endswith(".zip"):
+        return holds_export(Path(entry.path))
     if "." in entry.name:
         return entry.name.lower().endswith(CHAT_EXTENSIONS)
     # AI Studio saves chats with no extension.

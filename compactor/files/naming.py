@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from compactor.chat import Chat
 from compactor.errors import CompactError
-from compactor.formats import Format, load, read_chat
+from compactor.formats import Document, Format, load, read_chat
 from compactor.settings import Settings
 from compactor.summary.header import stamp_marks
+from compactor.summary.parse import is_untouched_result
 
 CONTENT_DIGITS = 5
 EXTENSIONS = {"json": ".json", "jsonl": ".jsonl", "text": ".md"}
@@ -78,10 +80,18 @@ def starts_alike(path: Path, new_data: bytes) -> bool:
     )
 
 
+def holds_untouched_results(document: Document) -> bool:
+    """Whether the file is a result of ours that nobody has chatted on in."""
+    verdicts = set(map(is_untouched_result, _chats(document))) if document.may_hold_summary else set()
+    return True in verdicts and False not in verdicts
+
+
 def _texts(data: bytes) -> list[list[str]]:
-    document = load(data)
-    chats = (read_chat(document.format, record) for record in document.records if document.format.recognises(record))
-    return [[message.with_calls() for message in chat.messages] for chat in chats]
+    return [[message.with_calls() for message in chat.messages] for chat in _chats(load(data))]
+
+
+def _chats(document: Document) -> Iterator[Chat]:
+    return (read_chat(document.format, record) for record in document.records if document.format.recognises(record))
 
 
 def shown_source(source: Path | None, folder: Path | None, *, for_agent: bool) -> str | None:

@@ -8,11 +8,16 @@ from typing import Any
 
 from compactor.chat import RemovedKind
 from compactor.errors import CompactError, EngineError
+from compactor.files.training import settings_for_example, with_assistant_turn
 from compactor.formats import Document, Format, NewChat, detect, read_chat
+from compactor.formats.container import BrokenLine
+from compactor.formats.openai import is_blank
 from compactor.pipeline import Compaction, Shape, Tokens, compact_chat
 from compactor.settings import Settings
 from compactor.summary.header import Origin
 from compactor.summary.protocol import Summariser, Usage
+
+NO_TEXT = "it holds no text from the user or the assistant"
 
 
 @dataclass(frozen=True)
@@ -26,23 +31,38 @@ class RecordJob:
     origin: Origin
     source: Path | None
     key: str
+    is_training_data: bool = False
 
     def __call__(self, record: Any) -> tuple[Any, Compaction]:
         """The new record, or the old one if the chat is skipped."""
-        format = self.format if self.format.recognises(record) or self.settings.source_format else detect(record)
-        if format is None:
-            raise CompactError("not a chat in any known format")
+        format = self._format_of(record)
         target = self.target or format
         converts = target is not format
         chat = read_chat(format, record)
+        if not chat.messages and any(item.kind != "injected text" for item in chat.removed):
+            raise CompactError(NO_TEXT)
         system = [] if converts and format.system_prompt_is_built_in else chat.system
         pins = tuple(system) if converts and not target.has_system_prompt else ()
         shape = Shape(target.summary_role, target.roles_alternate, converts, pins)
-        result = compact_chat(chat, self.settings, self.summariser, self.origin, shape)
+        settings = settings_for_example(chat, self.settings) if self.is_training_data else self.settings
+        result = compact_chat(chat, settings, self.summariser, self.origin, shape)
+        if self.is_training_data:
+            result = with_assistant_turn(result)
         if result.messages:
             new = NewChat(result.messages, chat, [] if pins else system, self.source, self.key)
             record = target.write(None if converts else record, new)
         return record, replace(result, messages=[], summary=None if result.summary is None else "")
+
+    def _format_of(self, record: Any) -> Format:
+        if isinstance(record, BrokenLine):
+            raise CompactError(f"not valid JSON: line {record.number} is malformed")
+        if self.format.recognises(record) or (self.settings.source_format and isinstance(record, dict | list)):
+            return self.format
+        if format := detect(record):
+            return format
+        if is_blank(record):
+            return self.format
+        raise CompactError("not a chat in any known format")
 
     def or_problem(self, record: Any) -> tuple[Any, Compaction | str]:
         """In a file of many chats, one that fails is carried over as it is."""

@@ -17,18 +17,17 @@ from compactor.files.naming import (
     Fingerprint,
     bears_stamp,
     content_digest,
+    holds_untouched_results,
     result_path,
     shown_source,
     starts_alike,
 )
 from compactor.files.outcome import Outcome, engine_name
-from compactor.files.records import RecordJob, Tally
+from compactor.files.records import NO_TEXT, RecordJob, Tally
 from compactor.files.workers import ordered_map
-from compactor.formats import TARGETS, Document, find_format, load, read_chat
+from compactor.formats import TARGETS, Document, find_format, load
 from compactor.settings import Settings
 from compactor.summary.header import Origin
-from compactor.summary.markup import TITLE
-from compactor.summary.parse import is_untouched_result
 from compactor.summary.protocol import Summariser
 
 # Below this size, starting workers costs more than they save.
@@ -95,7 +94,7 @@ class _Run:
 
     def finish(self) -> Outcome:
         task = self.task
-        if task.discovered and TITLE.encode() in self.data and self._is_untouched_result():
+        if task.discovered and holds_untouched_results(self.document):
             return Outcome(task.source, "passed-over", reason="already a result")
         if task.to_stdout:
             return self._to_stdout()
@@ -186,7 +185,8 @@ class _Run:
             shown_source(source, self.folder, for_agent=output.format.is_coding_agent), self.fingerprint.stamp
         )
         target = output.format if self.settings.target_format else None
-        job = RecordJob(self.settings, self.summariser, document.format, target, origin, source, key)
+        is_training = document.is_training_data and output.format.converts_as != "text"
+        job = RecordJob(self.settings, self.summariser, document.format, target, origin, source, key, is_training)
         results: Iterator[Any]
         if document.many:
             is_worth_it = self.settings.uses_model or len(self.data) > PARALLEL_BYTES
@@ -197,9 +197,7 @@ class _Run:
             results = map(job, document.records)
         yield from output.dump(tally.count(results, output, converts=output is not document))
         if not tally.tokens.filtered:
-            raise CompactError(
-                tally.problems[0] if tally.problems else "it holds no text from the user or the assistant"
-            )
+            raise CompactError(tally.problems[0] if tally.problems else NO_TEXT)
 
     def _is_result(self, path: Path, key: str) -> bool:
         if bears_stamp(path, self.fingerprint.stamp):
@@ -209,12 +207,6 @@ class _Run:
         tally = Tally()
         new = b"".join(self._chunks(tally, key))
         return starts_alike(path, new if tally.changed else self.data)
-
-    def _is_untouched_result(self) -> bool:
-        format = self.document.format
-        chats = (read_chat(format, record) for record in self.document.records if format.recognises(record))
-        verdicts = set(map(is_untouched_result, chats))
-        return True in verdicts and False not in verdicts
 
     def _up_to_date(self, path: Path) -> Outcome:
         format = self.output.format

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 from compactor.chat import Call, Chat, Message, Removed, RemovedKind, Speaker
 from compactor.filtering.calls import describe_call
-from compactor.filtering.inline import replace_base64, split_thinking
+from compactor.filtering.dialogue import QUESTION_TOOLS, answers_in, spoken_text
+from compactor.filtering.exits import reports_failure
+from compactor.filtering.inline import Tags, replace_base64, split_thinking
 
 
 class ChatBuilder:
@@ -20,6 +22,8 @@ class ChatBuilder:
         self._day: str | None = None
         self._calls: dict[str, Call] = {}
         self._last_call: Call | None = None
+        self._open_file = ""
+        self._questions: object = None
 
     def begin(self, time: object = None) -> None:
         """Start a new message. `time` is ISO text, or epoch seconds or milliseconds."""
@@ -28,6 +32,8 @@ class ChatBuilder:
 
     def say(self, role: Speaker, text: object, *, joiner: str = "\n\n") -> None:
         if not isinstance(text, str) or not text:
+            if text:
+                self.remove("unknown item")
             return
         if role == "assistant":
             text, thoughts = split_thinking(text)
@@ -53,27 +59,59 @@ class ChatBuilder:
         self.say(role, f"[{kind}: {str(name)[:200]}]" if named else f"[{kind}]")
         self.remove("attachment", content)
 
+    def say_typed(self, text: str, injected: Tags) -> None:
+        """The user's words, without what the app put among them."""
+        for tag, piece in injected.split(text):
+            if tag:
+                self.remove("injected text", piece)
+            else:
+                self.say("user", piece)
+
     def call(self, tool: object, arguments: object = None, call_id: object = None, *, failed: bool = False) -> None:
-        call = describe_call(tool if isinstance(tool, str) and tool else "tool", arguments, self.chat.project)
+        name = tool if isinstance(tool, str) and tool else "tool"
+        if (text := spoken_text(name, arguments)) is not None:
+            self.say("assistant", text)
+            self._last_call = None
+            return
+        call = describe_call(name, arguments, self.chat.project)
         call.failed = failed
+        # SWE-agent's edits name no file: they go to the one that was opened last.
+        if name in ("open", "create"):
+            self._open_file = call.target
+        elif call.kind == "edit" and not call.target:
+            call.target, call.kind = self._open_file, "edit" if self._open_file else "other"
+        if name in QUESTION_TOOLS:
+            self._questions = arguments
         self._message("assistant").calls.append(call)
         self._last_call = call
         if isinstance(call_id, str):
             self._calls[call_id] = call
         self.remove("tool input", arguments)
 
-    def result(self, output: object, call_id: object = None, *, failed: bool = False) -> None:
-        """A tool's output. With no id, it belongs to the latest call."""
+    def result(self, output: object, call_id: object = None, *, failed: bool | None = None) -> None:
+        """A tool's output. With no id, it belongs to the latest call; with no verdict, its wrapper may give one."""
         call = self.call_for(call_id)
+        # A file that was read may hold anything.
+        if call and failed is None and not (call.kind == "read" and isinstance(output, str)):
+            failed = reports_failure(output)
         if call and failed:
             call.failed = True
         self.remove("tool result", output)
+        if call and call.tool in QUESTION_TOOLS and not failed:
+            for question, answer in answers_in(output, self._questions):
+                self.say("assistant", question)
+                self.say("user", answer)
 
     def call_for(self, call_id: object) -> Call | None:
         return self._calls.get(call_id) if isinstance(call_id, str) else self._last_call
 
     def remove(self, kind: RemovedKind, content: object = "") -> None:
         self.chat.removed.append(Removed(kind, _as_text(content), len(self.chat.messages)))
+
+    def inactive(self, count: int) -> None:
+        """Messages on a dead branch, undone, or replaced by the app's own summary."""
+        for _ in range(count):
+            self.remove("inactive message")
 
     def _message(self, role: Speaker) -> Message:
         if self._open is None or self._open.role != role:

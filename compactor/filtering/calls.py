@@ -2,21 +2,24 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from compactor.chat import Call, CallKind
 
 MAX_TARGET = 160
 
-_COMMAND_KEYS = ("command", "cmd", "commandLine", "script")
+_COMMAND_KEYS = ("command", "cmd", "commandLine", "script", "commands")
 _PATH_KEYS = (
     *("file_path", "filePath", "filepath", "absolute_path", "notebook_path", "target_file"),
-    *("filename", "file_name", "file", "path", "dir_path"),
+    *("filename", "file_name", "file", "path", "dir_path", "files", "paths", "file_paths"),
 )
-_SUBJECT_KEYS = ("pattern", "regex", "query", "url", "subject", "description", "skill")
+_SUBJECT_KEYS = ("pattern", "regex", "query", "url", "subject", "description", "skill", "glob")
 _BODY_KEYS = frozenset({"content", "contents", "text", "code", "diff", "patch", "body", "plan", "prompt", "input"})
+_BODY_WORDS = frozenset({"edit", "editor", "insert", "patch", "replace"})
 _EDIT_WORDS = frozenset({"edit", "write", "patch", "replace", "create", "insert", "delete", "diff", "editor"})
 _READ_WORDS = frozenset({"read", "view", "open", "grep", "glob", "ls", "list", "find", "cat"})
+_OPEN_CHECKBOX = re.compile(r"\[[ -]\] (.+)")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 # `git commit -m "$(cat <<'EOF'`: the subject on the next line is what matters.
@@ -24,14 +27,24 @@ _HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?['"]?\w+['"]?\n\s*([^\n]*)""")
 
 
 def describe_call(tool: str, arguments: object, project: str | None) -> Call:
-    fields = _fields(arguments)
+    fields = fields_of(arguments)
     kind, target = _classify(tool, fields)
     if project and len(root := project.rstrip("/\\")) > 1:
-        target = target.replace(f"cd {root} && ", "").replace(root + "/", "").replace(root + "\\", "")
+        for folder in (root, f'"{root}"', f"'{root}'"):
+            target = target.removeprefix(f"cd {folder} && ")
+        if root in target:
+            target = _project_pattern(root).sub(lambda path: "" if path[1] else ".", target)
     return Call(_one_line(tool, 60), _one_line(target, MAX_TARGET * (4 if kind == "plan" else 1)), kind)
 
 
-def _fields(arguments: object) -> dict[str, Any]:
+@lru_cache(maxsize=16)
+def _project_pattern(root: str) -> re.Pattern[str]:
+    """The project folder where it opens a path, and not inside a longer one such as /srv/app/x for /app."""
+    return re.compile(rf"(?<![\w./~-]){re.escape(root)}(?:([/\\])(?=[\w.*])|[/\\]?(?![^\s\"';)]))")
+
+
+def fields_of(arguments: object) -> dict[str, Any]:
+    """A call's arguments as an object, whether they were saved as one or as JSON text."""
     if isinstance(arguments, str):
         try:
             parsed = json.loads(arguments)
@@ -46,7 +59,10 @@ def _classify(tool: str, fields: dict[str, Any]) -> tuple[CallKind, str]:
     command, path, subject = (_first(fields, keys) for keys in (_COMMAND_KEYS, _PATH_KEYS, _SUBJECT_KEYS))
     if patched := _PATCHED_FILE.findall(command or _first(fields, ("input", "patch", "patchText"))):
         return "edit", ", ".join(dict.fromkeys(name.strip() for name in patched))
-    if isinstance(tasks := fields.get("todos", fields.get("plan")), list):
+    tasks = fields.get("todos", fields.get("todoList", fields.get("plan")))
+    if isinstance(tasks, str) and "todos" in fields:
+        return "plan", "; ".join(_OPEN_CHECKBOX.findall(tasks))
+    if isinstance(tasks, list):
         return "plan", "; ".join(filter(None, map(_open_task, tasks)))
     if path and words & _EDIT_WORDS:
         return ("read" if command == "view" else "edit"), path
@@ -56,8 +72,8 @@ def _classify(tool: str, fields: dict[str, Any]) -> tuple[CallKind, str]:
         return ("read" if words & _READ_WORDS else "other"), path
     if subject:
         return "other", f"{subject} in {path}" if path else subject
-    if words & {"edit", "editor", "insert", "patch", "replace"}:
-        return "other", ""
+    if words & _BODY_WORDS:
+        return ("edit" if tool in ("edit", "insert") else "other"), ""
     short = (f"{key}={value}" for key, value in fields.items() if key not in _BODY_KEYS and _is_short(value))
     return "other", ", ".join(short)
 
@@ -65,11 +81,19 @@ def _classify(tool: str, fields: dict[str, Any]) -> tuple[CallKind, str]:
 def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> str:
     for key in keys:
         value = fields.get(key)
-        if isinstance(value, list) and value and all(isinstance(part, str) for part in value):
-            value = value[2] if len(value) == 3 and value[1] in ("-c", "-lc") else " ".join(value)
+        if isinstance(value, list):
+            value = _joined(key, value)
         if isinstance(value, str) and value.strip():
             return value
     return ""
+
+
+def _joined(key: str, items: list[Any]) -> str:
+    parts = [item.get("path") or item.get("command") if isinstance(item, dict) else item for item in items]
+    texts = [part for part in parts if isinstance(part, str)]
+    if key.endswith("s"):
+        return ("; " if key == "commands" else ", ").join(dict.fromkeys(texts))
+    return texts[-1] if len(texts) > 2 and texts[-2] in ("-c", "-lc", "-Command") else " ".join(texts)
 
 
 def _open_task(task: object) -> str:

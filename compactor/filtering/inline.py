@@ -41,3 +41,41 @@ def replace_base64(text: str) -> tuple[str, int]:
 def _is_encoded(run: str) -> bool:
     # Hex digests, DNA and run-together words use far fewer of the 64 symbols.
     return len(set(run[:4000])) > 56
+
+
+class Tags:
+    """The tags that an app wraps its own text in.
+
+    One counts only if it opens a line, is closed, and is outside code fences: a person may well write about it.
+    """
+
+    def __init__(self, *names: str) -> None:
+        self._opening = re.compile(rf"<({'|'.join(names)})(?: [^<>]*)?>")
+
+    def split(self, text: str) -> list[tuple[str | None, str]]:
+        """The text in order: each tagged piece under its name and with its tags, the rest under None."""
+        pieces: list[tuple[str | None, str]] = []
+        unclosed: set[str] = set()
+        done = scanned = fences = 0
+        while opening := self._opening.search(text, scanned):
+            name, start = opening[1], opening.start()
+            fences += text.count("```", scanned, start)
+            before = text[max(done, start - 40) : start].rstrip(" \t")
+            scanned = opening.end()
+            if fences % 2 or name in unclosed or (before and not before.endswith("\n")):
+                continue
+            end = text.find(closing := f"</{name}>", scanned)
+            if end < 0:
+                unclosed.add(name)
+                continue
+            scanned = end + len(closing)
+            pieces += [(None, text[done:start]), (name, text[start:scanned])]
+            done = scanned
+        if not pieces:
+            return [(None, text)]
+        return [(name, piece.strip()) for name, piece in [*pieces, (None, text[done:])] if piece.strip()]
+
+
+def inside(tagged: str) -> str:
+    """What stands between a piece's opening and closing tag."""
+    return tagged[tagged.find(">") + 1 : tagged.rfind("<")].strip()

@@ -1,12 +1,17 @@
 """What a format provides, and what it is given to write."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from compactor.chat import Chat, Message, Speaker
 from compactor.filtering import ChatBuilder
+
+
+def cannot_load(app: str) -> str:
+    return f"{app} cannot load a file; use --to markdown and paste the result into a new chat"
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Format(ABC):
     system_prompt_is_built_in: ClassVar[bool] = False
     # An agent works in its project folder, so a path relative to the chat file means nothing to it.
     is_coding_agent: ClassVar[bool] = False
+    # Its chats are examples for training, which need a turn of the assistant's.
+    is_training_data: ClassVar[bool] = False
 
     @abstractmethod
     def recognises(self, record: Any) -> bool: ...
@@ -63,3 +70,10 @@ class Format(ABC):
     def name_pattern(self, key: str) -> str | None:
         """A glob for the result, if `file_name` differs from run to run."""
         return None
+
+    def session_files(self, folder: Path) -> Iterable[Path]:
+        """The app's saved sessions that may belong to this working folder."""
+        return ()
+
+    def is_session_of(self, path: Path, folder: Path) -> bool:
+        return True

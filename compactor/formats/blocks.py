@@ -13,6 +13,19 @@ ATTACHMENT_KINDS = {
     **dict.fromkeys(("document", "file", "input_file", "container_upload"), "file"),
     **dict.fromkeys(("audio", "input_audio"), "audio"),
 }
+SPEAKERS: dict[str, Speaker] = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "bot", "model", "gpt", "chatgpt", "gemini", "bard", "bing"), "assistant"),
+}
+SYSTEM_ROLES = ("system", "developer")
+
+
+def speaker_of(role: object, chat: ChatBuilder) -> Speaker | None:
+    """Who speaks under this role name. A message of any other role is counted as unknown."""
+    speaker = SPEAKERS.get(keyword(role))
+    if speaker is None:
+        chat.remove("unknown item")
+    return speaker
 
 
 def blocks_of(content: object) -> list[dict[str, Any]]:
@@ -44,6 +57,8 @@ def read_content(content: object, role: Speaker, chat: ChatBuilder) -> None:
         chat.say(role, content)
         return
     blocks = blocks_of(content)
+    if content and not blocks:
+        chat.remove("unknown item")
     # Citations split a reply in mid-sentence.
     joiner = "" if any(as_list(block.get("citations")) for block in blocks) else "\n\n"
     for block in blocks:
@@ -52,22 +67,31 @@ def read_content(content: object, role: Speaker, chat: ChatBuilder) -> None:
 
 def read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder, *, joiner: str = "\n\n") -> None:
     kind = keyword(block.get("type"))
-    if kind in TEXT_TYPES and "text" in block:
+    if kind in THINKING_TYPES or block.get("thought") is True:
+        chat.remove("thinking block", as_text(block.get("thinking") or block.get("text")))
+    elif kind in TEXT_TYPES and "text" in block:
         chat.say(role, block["text"], joiner=joiner)
     elif kind == "refusal":
         chat.say(role, block.get("refusal"))
-    elif kind in THINKING_TYPES:
-        chat.remove("thinking block", as_text(block.get("thinking") or block.get("text")))
     elif kind.endswith("tool_use"):
         chat.call(block.get("name"), block.get("input"), block.get("id"))
     elif kind.endswith("tool_result"):
         content = block.get("content")
-        failed = block.get("is_error") is True or keyword(as_dict(content).get("type")).endswith("_error")
-        chat.result(output_of(content), block.get("tool_use_id"), failed=failed)
+        failed = keyword(as_dict(content).get("type")).endswith("_error") or block.get("is_error")
+        chat.result(output_of(content), block.get("tool_use_id"), failed=None if failed is None else failed is True)
     elif kind in ATTACHMENT_KINDS:
-        chat.attachment(role, ATTACHMENT_KINDS[kind], _attachment_name(block))
+        chat.attachment(role, ATTACHMENT_KINDS[kind], _attachment_name(block), content=_attachment_text(block))
     else:
         chat.remove("unknown item")
+
+
+def text_block(text: str, kind: str = "text") -> list[dict[str, str]]:
+    return [{"type": kind, "text": text}]
+
+
+def _attachment_text(block: dict[str, Any]) -> str:
+    source = as_dict(block.get("source"))
+    return as_text(source.get("data") if source.get("type") == "text" else block.get("content"))
 
 
 def _attachment_name(block: dict[str, Any]) -> object:

@@ -1,24 +1,50 @@
 """Claude Code sessions: a log of lines, linked into a tree by `parentUuid`."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from compactor.filtering import ChatBuilder
+from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import blocks_of, read_block, read_content, text_of
-from compactor.formats.fields import as_dict, as_list, as_text, dicts, iso_now, keyword, new_id, shell_path
-
-Line = dict[str, Any]
-
-_INJECTED_TAGS = (
-    *("system-reminder", "local-command-stdout", "local-command-stderr", "local-command-caveat", "command-message"),
-    *("bash-stdout", "bash-stderr", "task-notification", "ide_opened_file", "ide_selection"),
+from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
+from compactor.formats.claude_code_branch import Line, active_lines, is_queued_prompt, is_spoken
+from compactor.formats.container import first_lines
+from compactor.formats.fields import (
+    PROBE,
+    app_folder,
+    as_dict,
+    as_list,
+    as_text,
+    dicts,
+    dig,
+    iso_now,
+    keyword,
+    new_id,
+    shell_path,
 )
-_INJECTED = re.compile(rf"<({'|'.join(_INJECTED_TAGS)})>.*?(?:</\1>|\Z)", re.DOTALL)
-_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>\s*(?:<command-args>(.*)</command-args>)?", re.DOTALL)
-_NOTICES = ("[Request interrupted by user", "Caveat: The messages below were generated")
-_REFUSAL = "The user doesn't want to proceed"
+from compactor.formats.tree import new_chain
+
+_TAGS = Tags(
+    *("command-name", "command-args", "bash-input", "command-message", "system-reminder", "task-notification"),
+    *("local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-stdout", "bash-stderr"),
+    *("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "teammate-message"),
+)
+_NOTICE = re.compile(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
+_REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
+_SUMMARY_OPENING = "This session is being continued from a previous conversation"
+_SUMMARY_CLOSING = re.compile(
+    r"^(?:If you need specific details from before|(?:Please c|C)ontinue the conversation from where"
+    r"|Recent messages are preserved verbatim).*\n*",
+    re.MULTILINE,
+)
+# Lines that keep the app's books and hold nothing that was said.
+_BOOKKEEPING = (
+    *("system", "progress", "attachment", "summary", "file-history", "queue-operation", "last-prompt", "pr-link"),
+    *("permission-mode", "mode", "ai-title", "custom-title", "tag", "agent-", "api-request"),
+)
+# The app cuts a longer folder name here and adds a hash.
+_LONGEST_FOLDER = 200
 
 
 class ClaudeCode(Format):
@@ -28,87 +54,127 @@ class ClaudeCode(Format):
     is_coding_agent = True
 
     def recognises(self, record: Any) -> bool:
-        return any(isinstance(line, dict) and "uuid" in line and "sessionId" in line for line in as_list(record))
+        return any(
+            isinstance(line, dict) and "uuid" in line and "sessionId" in line and "type" in line
+            for line in as_list(record)
+        )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         lines = dicts(record)
-        chat.chat.project = next((line["cwd"] for line in lines if as_text(line.get("cwd"))), None)
+        chat.chat.project = _project(lines)
+        active = active_lines(lines)
+        chat.inactive(sum(map(is_spoken, lines)) - len(active))
+        for line in lines:
+            chat.chat.title = as_text(line.get("customTitle") or line.get("aiTitle")) or chat.chat.title
+            if not is_spoken(line) and not keyword(line.get("type")).startswith(_BOOKKEEPING):
+                chat.remove("unknown item")
         reply_id = None
-        for line in _active_lines(lines):
-            kind, message = keyword(line.get("type")), as_dict(line.get("message"))
-            if kind == "assistant":
+        for line in active:
+            message = as_dict(line.get("message"))
+            if keyword(line.get("type")) != "assistant":
+                _read_user(line, chat)
+            elif message.get("model") == "<synthetic>" or line.get("isApiErrorMessage"):
+                chat.remove("injected text", text_of(message.get("content")))
+            else:
                 # One reply is split over several lines.
                 if reply_id is None or message.get("id") != reply_id:
                     chat.begin(line.get("timestamp"))
                 reply_id = message.get("id")
                 read_content(message.get("content"), "assistant", chat)
-            elif kind == "user":
-                chat.begin(line.get("timestamp"))
-                _read_user(line, message.get("content"), chat)
-            elif (queued := as_dict(line.get("attachment"))).get("commandMode") == "prompt":
-                chat.begin(line.get("timestamp"))
-                _read_user(line, queued.get("prompt"), chat)
 
     def write(self, record: Any, new: NewChat) -> Any:
         # With the old sessionId, the app would append to the original file.
         shared = {"isSidechain": False, "sessionId": new_id(), "cwd": new.old.project or str(Path.cwd())}
         lines: list[Line] = []
-        for message in new.messages:
+        for message, (own, parent, _) in zip(new.messages, new_chain(len(new.messages)), strict=True):
             body: Line = {"role": message.role, "content": message.text}
             if message.role == "assistant":
-                body |= {
-                    "type": "message",
-                    "id": f"msg_{new_id()}",
-                    "content": [{"type": "text", "text": message.text}],
-                }
-            link = {"uuid": new_id(), "parentUuid": lines[-1]["uuid"] if lines else None}
+                body |= {"type": "message", "id": f"msg_{new_id()}", "content": text_block(message.text)}
+                body |= {"stop_reason": "end_turn", "usage": {"input_tokens": 0, "output_tokens": 0}}
+            link = {"uuid": own, "parentUuid": parent}
             lines.append({"type": message.role, **link, **shared, "timestamp": iso_now(), "message": body})
         return lines
 
     def next_step(self, path: Path, record: Any) -> str:
+        if path.suffix != ".jsonl":
+            return "give it a name that ends in .jsonl, then: claude --resume PATH"
         return f"claude --resume {shell_path(path)}"
 
+    def session_files(self, folder: Path) -> Iterable[Path]:
+        name = _folder_name(str(folder))
+        pattern = name if len(name) <= _LONGEST_FOLDER else name[:_LONGEST_FOLDER] + "*"
+        found = app_folder("CLAUDE_CONFIG_DIR", ".claude").glob(f"projects/{pattern}/*.jsonl")
+        return (path for path in found if not path.name.startswith("agent-"))
 
-def _active_lines(lines: list[Line]) -> list[Line]:
-    by_id = {line["uuid"]: line for line in lines if isinstance(line.get("uuid"), str)}
-    spoken = [line for line in by_id.values() if keyword(line.get("type")) in ("user", "assistant")]
-    main = [line for line in spoken if not (line.get("isSidechain") or line.get("teamName"))] or spoken
-    if not any(line.get("parentUuid") for line in main):
-        return main
-    active: set[str] = set()
-    line: Line | None = main[-1]
-    while line is not None and line["uuid"] not in active:
-        active.add(line["uuid"])
-        line = by_id.get(as_text(line.get("parentUuid")))
-    return [line for uuid, line in by_id.items() if uuid in active]
+    def is_session_of(self, path: Path, folder: Path) -> bool:
+        # my_app and my-app share a folder of sessions.
+        project = _project(first_lines(path, PROBE)) or str(folder)
+        return Path(project) == folder or _folder_name(project) != _folder_name(str(folder))
 
 
-def _read_user(line: Line, content: object, chat: ChatBuilder) -> None:
+def _folder_name(project: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9]", "-", project)
+
+
+def _project(lines: Iterable[Any]) -> str | None:
+    return next(filter(None, (as_text(dig(line, "cwd")) for line in lines)), None)
+
+
+def _read_user(line: Line, chat: ChatBuilder) -> None:
+    holder = as_dict(line.get("attachment" if is_queued_prompt(line) else "message"))
+    content = holder.get("content", holder.get("prompt"))
+    blocks = blocks_of(content)
+    if not blocks:
+        chat.remove("unknown item")
+    elif keyword(blocks[0].get("type")) != "tool_result":
+        chat.begin(line.get("timestamp"))
     if line.get("isCompactSummary"):
-        chat.say("summary", text_of(content))
-    elif line.get("isMeta"):
+        chat.say("summary", _bare_summary(text_of(content)))
+    elif line.get("isMeta") or holder.get("isMeta") or dig(line, "origin", "kind") == "task-notification":
         chat.remove("injected text", text_of(content))
     else:
-        for block in blocks_of(content):
-            if keyword(block.get("type")) == "text":
-                _read_typed(as_text(block.get("text")), chat)
-                continue
-            read_block(block, "user", chat)
-            if (output := text_of(block.get("content"))).removeprefix("Error: ").startswith(_REFUSAL):
-                _read_typed(output.partition("the user said:")[2].strip(), chat)
-        for question, answer in as_dict(as_dict(line.get("toolUseResult")).get("answers")).items():
-            chat.say("user", f"{question} → {answer}")
+        for block in blocks:
+            match keyword(block.get("type")):
+                case "text":
+                    _read_typed(as_text(block.get("text")), chat)
+                case "tool_result":
+                    _read_result(block, as_dict(line.get("toolUseResult")), chat)
+                case _:
+                    read_block(block, "user", chat)
+
+
+def _bare_summary(text: str) -> str:
+    """The app's summary without the instructions around it, or the model's thinking before it."""
+    if text.startswith(_SUMMARY_OPENING):
+        text = text.partition("\n")[2]
+    text = f"\n{text}".partition("\nSummary:\n")[2] or text
+    return _SUMMARY_CLOSING.sub("", text).strip()
+
+
+def _read_result(block: Line, details: Line, chat: ChatBuilder) -> None:
+    if isinstance(details.get("answers"), dict):
+        chat.result({"answers": details["answers"]}, block.get("tool_use_id"))
+        for annotation in as_dict(details.get("annotations")).values():
+            chat.say("user", dig(annotation, "notes"))
+        return
+    read_block(block, "user", chat)
+    output = text_of(block.get("content")).removeprefix("Error: ")
+    if block.get("is_error") is not False and output.startswith(_REFUSALS):
+        said = output.partition("he user said:")[2].partition("\n\nNote: The user's next message")[0]
+        _read_typed(said.strip(), chat)
 
 
 def _read_typed(text: str, chat: ChatBuilder) -> None:
-    if text.startswith(_NOTICES):
-        chat.remove("injected text", text)
-        return
-    for injected in _INJECTED.finditer(text):
-        chat.remove("injected text", injected[0])
-    typed = _INJECTED.sub("", text).strip() if "<" in text else text
-    if command := _COMMAND.match(typed):
-        typed = f"{command[1]} {command[2] or ''}".strip()
-    elif typed.startswith("<bash-input>"):
-        typed = "! " + typed.removeprefix("<bash-input>").removesuffix("</bash-input>")
-    chat.say("user", typed)
+    if notice := _NOTICE.match(text):
+        chat.remove("injected text", notice[0])
+        text = text[notice.end() :].lstrip()
+    for tag, piece in _TAGS.split(text):
+        match tag:
+            case None:
+                chat.say("user", piece)
+            case "command-name" | "command-args":
+                chat.say("user", inside(piece), joiner=" ")
+            case "bash-input":
+                chat.say("user", f"! {inside(piece)}")
+            case _:
+                chat.remove("injected text", piece)

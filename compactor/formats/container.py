@@ -3,7 +3,10 @@
 import codecs
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 from typing import Any, Literal
 
 from compactor.errors import CompactError
@@ -26,13 +29,16 @@ class Layout:
     indent: int | None = None
 
 
-def parse(data: bytes) -> tuple[Any, Layout]:
-    """The document, or the list of its lines."""
+def decode(data: bytes) -> str:
     try:
         # Incremental, so that a log cut off inside a character reads as a torn last line.
-        text = codecs.getincrementaldecoder(json.detect_encoding(data))().decode(data).strip()
+        return codecs.getincrementaldecoder(json.detect_encoding(data))().decode(data).strip()
     except UnicodeError as error:
         raise CompactError("not UTF-8 or UTF-16 text; save it as UTF-8") from error
+
+
+def parse(text: str) -> tuple[Any, Layout]:
+    """The document, or the list of its lines."""
     if not text:
         raise CompactError("the file is empty")
     try:
@@ -58,6 +64,12 @@ def _parse_lines(text: str) -> list[Any]:
             except (ValueError, RecursionError):
                 values.append(BrokenLine(number, line, number == len(lines)))
     return values
+
+
+def first_lines(path: Path, count: int) -> Iterator[Any]:
+    """The lines at the start of a log, as far as they parse."""
+    with suppress(OSError, ValueError, RecursionError), path.open("rb") as file:
+        yield from map(json.loads, islice(file, count))
 
 
 def dump(value: Any, layout: Layout) -> Iterator[bytes]:

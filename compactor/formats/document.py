@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from compactor.errors import CompactError, NotAChatError
+from compactor.formats.archive import ZIP_MARK, unpack_export
 from compactor.formats.base import Format
-from compactor.formats.container import BrokenLine, Layout, dump, dump_many, parse
-from compactor.formats.fields import as_dict, as_list
-from compactor.formats.registry import detect
+from compactor.formats.container import BrokenLine, Layout, decode, dump, dump_many, parse
+from compactor.formats.fields import PROBE, as_dict, as_list
+from compactor.formats.registry import detect, read_chat
+from compactor.summary.markup import TITLE
 
 WRAPPER_KEY = "conversations"
-# How far into a list to look for a chat before deciding that it holds none.
-PROBED_RECORDS = 50
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,12 @@ class Document:
     # The root object of an export that keeps its chats under a key.
     wrapper: dict[str, Any] | None = None
     warnings: tuple[str, ...] = ()
+    # False if no chat in it can be a result of ours, which saves reading them to find out.
+    may_hold_summary: bool = False
+
+    @property
+    def is_training_data(self) -> bool:
+        return self.format.is_training_data or (self.many and self.layout.kind == "jsonl" and self.format.holds_many)
 
     def converted_to(self, target: Format) -> "Document":
         """The same chats, laid out as a file of another format."""
@@ -45,7 +51,11 @@ class Document:
 
 
 def load(data: bytes, forced: Format | None = None) -> Document:
-    value, layout = parse(data)
+    text = unpack_export(data) if data.startswith(ZIP_MARK) else decode(data)
+    return replace(_document(*parse(text), forced), may_hold_summary=TITLE in text)
+
+
+def _document(value: Any, layout: Layout, forced: Format | None) -> Document:
     document = _recognise(value, layout, forced)
     if document is None:
         raise NotAChatError(f"not a chat in {f'the {forced.name}' if forced else 'any known'} format")
@@ -61,17 +71,15 @@ def load(data: bytes, forced: Format | None = None) -> Document:
 
 def _recognise(value: Any, layout: Layout, forced: Format | None) -> Document | None:
     def format_of(record: Any) -> Format | None:
-        found = detect(record)
-        # `--from` settles a doubt between formats; it cannot make a chat of something else.
-        if forced and (forced.recognises(record) or (found and isinstance(forced, type(found)))):
-            return forced
-        return None if forced else found
+        if forced is None:
+            return detect(record)
+        return forced if forced.recognises(record) or read_chat(forced, record).messages else None
 
     if format := format_of(value):
         return Document(format, [value], layout)
     wrapped = as_list(as_dict(value).get(WRAPPER_KEY))
     records = wrapped or as_list(value)
-    if format := next(filter(None, map(format_of, records[:PROBED_RECORDS])), None):
+    if format := next(filter(None, map(format_of, records[:PROBE])), None):
         return Document(format, records, layout, many=True, wrapper=value if wrapped else None)
     # A log of one line also parses as a document.
     if isinstance(value, dict) and (format := format_of([value])):

@@ -3,10 +3,15 @@
 import os
 import shlex
 import subprocess
+import time
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+ID_KEYS = ("id", "uuid", "sessionId", "session_id", "conversation_id", "conversationId", "chat_id", "thread_id")
+# How far into a list a format looks for its own marks.
+PROBE = 50
 
 
 def as_dict(value: object) -> dict[str, Any]:
@@ -26,6 +31,18 @@ def dicts(value: object) -> list[dict[str, Any]]:
     return [item for item in as_list(value) if isinstance(item, dict)]
 
 
+def first_dicts(value: object) -> list[dict[str, Any]]:
+    """The objects at the start of a list, which are enough to tell its format."""
+    return dicts(as_list(value)[:PROBE])
+
+
+def dig(value: object, *keys: str) -> Any:
+    """A nested field, or None."""
+    for key in keys:
+        value = as_dict(value).get(key)
+    return value
+
+
 def keyword(value: object) -> str:
     """A role or type name, whatever its case."""
     return as_text(value).strip().lower()
@@ -33,6 +50,29 @@ def keyword(value: object) -> str:
 
 def new_id() -> str:
     return str(uuid.uuid4())
+
+
+def with_new_ids(root: dict[str, Any]) -> dict[str, Any]:
+    """A copy in which the ids of the chat or session are fresh."""
+    fresh = new_id()
+    return {key: fresh if key in ID_KEYS and as_text(value) else value for key, value in root.items()}
+
+
+def only(value: object, *keys: str) -> dict[str, Any]:
+    return {key: item for key, item in as_dict(value).items() if key in keys}
+
+
+def without(value: object, *keys: str) -> dict[str, Any]:
+    return {key: item for key, item in as_dict(value).items() if key not in keys}
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def app_folder(variable: str, default: str) -> Path:
+    """Where an app keeps its files: the folder that the variable names, or one in the home folder."""
+    return Path(os.environ.get(variable) or Path.home() / default)
 
 
 def iso_now() -> str:

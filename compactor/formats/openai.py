@@ -6,20 +6,14 @@ from typing import Any
 from compactor.chat import Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import output_of, read_content, text_of
-from compactor.formats.fields import as_dict, as_list, dicts, keyword
+from compactor.formats.blocks import SPEAKERS, SYSTEM_ROLES, output_of, read_content, speaker_of, text_of
+from compactor.formats.fields import as_dict, as_list, dicts, keyword, with_new_ids, without
+from compactor.formats.text_agents import with_real_calls
 
-LIST_KEYS = ("messages", "history", "traj")
-SYSTEM_ROLES = ("system", "developer")
-RESULT_ROLES = ("tool", "function")
-SPEAKERS: dict[str, Speaker] = {
-    "user": "user",
-    "human": "user",
-    "assistant": "assistant",
-    "ai": "assistant",
-    "bot": "assistant",
-    "model": "assistant",
-}
+LIST_KEYS = ("messages", "history", "traj", "conversation", "conversations")
+# Where agent runs and request logs keep the same history a second time.
+COPY_KEYS = ("trajectory", "choices")
+RESULT_ROLES = ("tool", "function", "ipython")
 
 
 def list_key(record: Any) -> str | None:
@@ -31,11 +25,20 @@ def message_list(record: Any) -> list[Any]:
     return as_list(record[key] if key else record)
 
 
+def is_blank(record: Any) -> bool:
+    """A chat with no messages, which bears no format's marks."""
+    return (list_key(record) is not None or record == []) and not message_list(record)
+
+
 def with_messages(record: Any, messages: list[Any]) -> Any:
     """The same container, with other root keys kept."""
     if isinstance(record, list):
         return messages
-    return {**as_dict(record), list_key(record) or "messages": messages}
+    root, key = with_new_ids(as_dict(record)), list_key(record) or "messages"
+    copies = [name for name in (*LIST_KEYS, *COPY_KEYS) if name != key and isinstance(root.get(name), list)]
+    if "submission" in as_dict(root.get("info")):
+        root["info"] = without(root["info"], "submission")
+    return {**without(root, *copies), key: messages}
 
 
 class OpenAI(Format):
@@ -52,26 +55,16 @@ class OpenAI(Format):
         )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        for item in message_list(record):
-            message = as_dict(item)
-            role, content = keyword(message.get("role")), message.get("content")
-            chat.begin(message.get("timestamp"))
-            if role in SYSTEM_ROLES:
-                chat.system(text_of(content))
-            elif role in RESULT_ROLES:
-                failed = message.get("is_error") is True or message.get("status") == "error"
-                chat.result(output_of(content), message.get("tool_call_id"), failed=failed)
-            elif role in SPEAKERS:
-                _read_speech(message, SPEAKERS[role], chat)
-            else:
-                chat.remove("unknown item")
+        read_messages(message_list(record), chat)
 
     def write(self, record: Any, new: NewChat) -> Any:
         if record is None:
             system = [{"role": "system", "content": text} for text in new.system]
         else:
             system = [
-                message for message in dicts(message_list(record)) if keyword(message.get("role")) in SYSTEM_ROLES
+                with_new_ids(message)
+                for message in dicts(message_list(record))
+                if keyword(message.get("role")) in SYSTEM_ROLES
             ]
         spoken = [{"role": message.role, "content": message.text} for message in new.messages]
         return with_messages(record, system + spoken)
@@ -80,13 +73,30 @@ class OpenAI(Format):
         return "send its messages in place of the old ones"
 
 
+def read_messages(messages: list[Any], chat: ChatBuilder) -> None:
+    """Messages in OpenAI's shape, which other formats turn theirs into."""
+    for message in with_real_calls([as_dict(message) for message in messages]):
+        role, content = keyword(message.get("role")), message.get("content")
+        chat.begin(message.get("timestamp") or message.get("created_at"))
+        if role in SYSTEM_ROLES:
+            chat.system(text_of(content))
+        elif role in RESULT_ROLES:
+            failed = message.get("is_error") is True or message.get("status") == "error"
+            chat.result(output_of(content), message.get("tool_call_id"), failed=failed or None)
+        elif speaker := speaker_of(role, chat):
+            _read_speech(message, speaker, chat)
+
+
 def _read_speech(message: dict[str, Any], role: Speaker, chat: ChatBuilder) -> None:
     if thinking := message.get("reasoning_content") or message.get("reasoning") or message.get("reasoning_details"):
         chat.remove("thinking block", text_of(thinking))
+    if message.keys().isdisjoint(("content", "tool_calls", "function_call", "refusal")):
+        chat.remove("unknown item")
     read_content(message.get("content"), role, chat)
     chat.say(role, message.get("refusal"))
     for call in dicts(message.get("tool_calls")):
-        function = as_dict(call.get("function") or call.get("custom"))
-        chat.call(function.get("name"), function.get("arguments", function.get("input")), call.get("id"))
+        function = as_dict(call.get("function") or call.get("custom") or call)
+        arguments = function.get("arguments") or function.get("input") or function.get("args")
+        chat.call(function.get("name"), arguments, call.get("id"))
     if function := as_dict(message.get("function_call")):
         chat.call(function.get("name"), function.get("arguments"))

@@ -9,7 +9,7 @@ from compactor.chat import Speaker
 from compactor.errors import CompactError
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
-from compactor.formats.fields import as_dict, as_text, dicts, keyword, new_id
+from compactor.formats.fields import as_dict, as_text, dicts, keyword, new_id, without
 
 VERSIONS = ("0.1", "0.2", "0.4")
 # The newest version that every release can open.
@@ -28,12 +28,16 @@ class QodeAssist(Format):
         if "version" not in root or not isinstance(root.get("messages"), list):
             return False
         rows = dicts(root["messages"])
-        return str(root["version"]) in VERSIONS or any("blocks" in row or type(row.get("role")) is int for row in rows)
+        if any("blocks" in row or type(row.get("role")) is int for row in rows):
+            return True
+        # Other apps number their files too; the released compressor writes one row with a role in words.
+        return str(root["version"]) in VERSIONS and all(isinstance(row.get("content"), str) for row in rows)
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        if (version := str(record.get("version"))) not in VERSIONS:
+        root = as_dict(record)
+        if (version := _version(root)) not in VERSIONS:
             raise CompactError(f"QodeAssist version {version[:20]} is not supported (only {', '.join(VERSIONS)})")
-        for row in dicts(record.get("messages")):
+        for row in dicts(root.get("messages")):
             role = _role(row)
             if role not in ("tool", "file_edit"):
                 chat.begin()
@@ -45,8 +49,8 @@ class QodeAssist(Format):
 
     def write(self, record: Any, new: NewChat) -> Any:
         # `agent` ties the chat to an external agent's session, which still holds the old history.
-        root = {key: value for key, value in as_dict(record).items() if key != "agent"}
-        version = str(root.get("version", CONVERTED_VERSION))
+        root = without(record, "agent")
+        version = _version(root)
         spoken = [("system", text) for text in new.system] + [(message.role, message.text) for message in new.messages]
         root |= {"version": version, "messages": [_row(version, role, text) for role, text in spoken]}
         if new.source and record is not None:
@@ -59,6 +63,10 @@ class QodeAssist(Format):
 
     def next_step(self, path: Path, record: Any) -> str:
         return "open it with Load Chat in QodeAssist's chat panel"
+
+
+def _version(root: dict[str, Any]) -> str:
+    return str(root.get("version") or CONVERTED_VERSION)
 
 
 def _role(row: dict[str, Any]) -> str:

@@ -5,16 +5,49 @@ from typing import Any
 from compactor.chat import Chat
 from compactor.errors import UsageError
 from compactor.filtering import ChatBuilder
+from compactor.formats.ai_studio import AIStudio
 from compactor.formats.anthropic import Anthropic
 from compactor.formats.base import Format
+from compactor.formats.chatgpt import ChatGPT
+from compactor.formats.claude_ai import ClaudeAI
 from compactor.formats.claude_code import ClaudeCode
+from compactor.formats.cline import Cline
+from compactor.formats.codex import Codex
+from compactor.formats.continue_dev import Continue
+from compactor.formats.copilot import Copilot
+from compactor.formats.gemini_api import GeminiAPI
+from compactor.formats.gemini_cli import GeminiCheckpoint, GeminiCLI
+from compactor.formats.langchain import LangChain
+from compactor.formats.lm_studio import LMStudio
 from compactor.formats.markdown import Markdown
+from compactor.formats.open_webui import OpenWebUI
 from compactor.formats.openai import OpenAI
+from compactor.formats.opencode import OpenCode
 from compactor.formats.qodeassist import QodeAssist
+from compactor.formats.responses import Responses
+from compactor.formats.sharegpt import ShareGPT
+from compactor.formats.sillytavern import SillyTavern
 
 FORMATS: tuple[Format, ...] = (
     ClaudeCode(),
+    Codex(),
+    GeminiCLI(),
+    GeminiCheckpoint(),
+    OpenCode(),
+    Copilot(),
+    Cline(),
+    Continue(),
+    ChatGPT(),
+    ClaudeAI(),
+    OpenWebUI(),
+    AIStudio(),
+    LMStudio(),
+    SillyTavern(),
     QodeAssist(),
+    ShareGPT(),
+    LangChain(),
+    Responses(),
+    GeminiAPI(),
     # Most apps' files also look like these two, so they come last.
     Anthropic(),
     OpenAI(),

@@ -1,0 +1,138 @@
+"""ChatGPT's export: each chat is a tree of nodes, with `current_node` at the end of the active branch."""
+
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from compactor.chat import Speaker
+from compactor.filtering import ChatBuilder
+from compactor.formats.base import Format, NewChat, cannot_load
+from compactor.formats.blocks import speaker_of
+from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, new_id, only
+from compactor.formats.tree import Node, active_branch, new_chain
+
+KEPT_KEYS = ("title", "create_time", "update_time", "default_model_slug", "gizmo_id", "is_archived", "is_starred")
+_MARKER = re.compile("【[^【】\n]{0,40}†[^【】\n]{0,200}】|\ue200([^\ue200\ue201]*)\ue201|[\ue203-\ue206]")
+_ENTITY_NAME = re.compile('entity\ue202\\["[^"]*", ?"([^"]*)"')
+
+
+class ChatGPT(Format):
+    name = "chatgpt"
+
+    def recognises(self, record: Any) -> bool:
+        nodes = dig(record, "mapping")
+        return isinstance(nodes, dict) and (
+            "current_node" in record or any("message" in as_dict(node) for node in nodes.values())
+        )
+
+    def read(self, record: Any, chat: ChatBuilder) -> None:
+        chat.chat.title = as_text(dig(record, "title")) or None
+        messages = _active_messages(record)
+        chat.inactive(
+            sum(bool(dig(node, "message")) for node in as_dict(dig(record, "mapping")).values()) - len(messages)
+        )
+        for message in messages:
+            _read_message(message, chat)
+
+    def write(self, record: Any, new: NewChat) -> Any:
+        now = time.time()
+        kept = [
+            only(message, "author", "content", "metadata")
+            for message in _active_messages(record)
+            if _instructions(message)
+        ]
+        for message in kept:
+            message["metadata"] = only(message.get("metadata"), "is_visually_hidden_from_conversation")
+        spoken = [
+            {"author": {"role": message.role}, "content": {"content_type": "text", "parts": [message.text]}}
+            for message in new.messages
+        ]
+        bodies = [None, *kept, *spoken]
+        mapping = {}
+        for body, (own, parent, children) in zip(bodies, new_chain(len(bodies)), strict=True):
+            usual = {
+                "id": own,
+                "create_time": now,
+                "status": "finished_successfully",
+                "recipient": "all",
+                "metadata": {},
+            }
+            mapping[own] = {"id": own, "message": body and usual | body, "parent": parent, "children": children}
+        chat_id = new_id()
+        return {
+            **only(record, *KEPT_KEYS),
+            "mapping": mapping,
+            "current_node": own,
+            "conversation_id": chat_id,
+            "id": chat_id,
+        }
+
+    def next_step(self, path: Path, record: Any) -> str:
+        return cannot_load("ChatGPT")
+
+
+def _active_messages(record: Any) -> list[Node]:
+    nodes = as_dict(dig(record, "mapping"))
+    branch = active_branch(
+        nodes, dig(record, "current_node"), "parent", lambda node: dig(node, "message", "create_time")
+    )
+    return dicts([node.get("message") or None for node in branch])
+
+
+def _text(content: Node) -> str:
+    parts = "\n".join(part for part in as_list(content.get("parts")) if isinstance(part, str))
+    return parts or as_text(content.get("text") or content.get("result") or content.get("content"))
+
+
+def _instructions(message: Node) -> str:
+    """The system prompt or custom instructions that a message holds."""
+    content = as_dict(message.get("content"))
+    if content.get("content_type") == "user_editable_context":
+        return "\n\n".join(filter(None, (as_text(content.get(key)) for key in ("user_profile", "user_instructions"))))
+    return _text(content) if keyword(dig(message, "author", "role")) == "system" else ""
+
+
+def _read_message(message: Node, chat: ChatBuilder) -> None:
+    content, role = as_dict(message.get("content")), keyword(dig(message, "author", "role"))
+    kind, recipient = keyword(content.get("content_type")), as_text(message.get("recipient"))
+    if role == "system" or kind == "user_editable_context":
+        chat.system(_instructions(message))
+    elif kind in ("thoughts", "reasoning_recap"):
+        chat.remove("thinking block", content.get("thoughts") or _text(content))
+    elif role == "tool":
+        status = keyword(dig(message, "metadata", "aggregate_result", "status"))
+        chat.result(_text(content), failed=kind == "system_error" or status.startswith("failed"))
+    elif role == "assistant" and recipient not in ("", "all"):
+        text = _text(content)
+        is_query = recipient in ("browser", "web", "bio") and not text.startswith("{")
+        chat.call(recipient, {"query": text} if is_query else text)
+    elif dig(message, "metadata", "is_visually_hidden_from_conversation") or kind == "model_editable_context":
+        chat.remove("injected text", _text(content))
+    elif kind not in ("text", "multimodal_text", "code", ""):
+        chat.remove("unknown item")
+    elif speaker := speaker_of(role, chat):
+        chat.begin(message.get("create_time"))
+        _read_speech(message, content, speaker, chat)
+
+
+def _read_speech(message: Node, content: Node, role: Speaker, chat: ChatBuilder) -> None:
+    files = dicts(dig(message, "metadata", "attachments"))
+    for file in files:
+        chat.attachment(
+            role, "image" if keyword(file.get("mime_type")).startswith("image") else "file", file.get("name")
+        )
+    for part in as_list(content.get("parts")) or [content.get("parts") or content.get("text")]:
+        kind = keyword(dig(part, "content_type"))
+        if kind.endswith("asset_pointer"):
+            if kind.startswith("image") and not files:
+                chat.attachment(role, "image")
+            continue
+        text = part.get("text") if kind == "audio_transcription" else part
+        chat.say(role, _MARKER.sub(_shown, text) if role == "assistant" and isinstance(text, str) else text)
+
+
+def _shown(marker: re.Match[str]) -> str:
+    """A citation is shown as nothing, a place or product by its name."""
+    entity = _ENTITY_NAME.match(marker[1] or "")
+    return entity[1] if entity else ""

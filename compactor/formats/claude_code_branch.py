@@ -1,0 +1,80 @@
+"""Which lines of a Claude Code log make up the session that the app would resume."""
+
+from typing import Any
+
+from compactor.formats.blocks import blocks_of
+from compactor.formats.fields import as_dict, as_text, dig, keyword
+from compactor.formats.tree import ancestry
+
+Line = dict[str, Any]
+
+
+def is_spoken(line: Line) -> bool:
+    return keyword(line.get("type")) in ("user", "assistant") or is_queued_prompt(line)
+
+
+def is_queued_prompt(line: Line) -> bool:
+    """Typed while the agent was working."""
+    queued = as_dict(line.get("attachment"))
+    return queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None)
+
+
+def active_lines(lines: list[Line]) -> list[Line]:
+    by_id = {as_text(line.get("uuid")) or f"line {number}": line for number, line in enumerate(lines)}
+    spoken = [key for key, line in by_id.items() if is_spoken(line)]
+    main = [key for key in spoken if not (by_id[key].get("isSidechain") or by_id[key].get("teamName"))] or spoken
+    if not any(by_id[key].get("parentUuid") for key in main):
+        return [by_id[key] for key in main]
+    parents = _parents(by_id, set(main))
+    moved = _relink_preserved(by_id, parents)
+    leaf = next((key for key in reversed(main) if not by_id[key].get("isMeta")), main[-1])
+    active = _with_parallel_calls(set(ancestry(leaf, parents)), by_id, parents)
+    position = {key: index for index, key in enumerate(by_id)}
+    order = sorted(
+        active.intersection(main), key=lambda key: (position[moved.get(key) or key], key in moved, position[key])
+    )
+    return [by_id[key] for key in order]
+
+
+def _parents(by_id: dict[str, Line], main: set[str]) -> dict[str, str]:
+    """Where a line's parent is lost from the file, it follows on from the message before it."""
+    parents, previous = {}, ""
+    for key, line in by_id.items():
+        parent = as_text(line.get("parentUuid"))
+        is_lost = parent not in by_id if parent else "parentUuid" not in line
+        parents[key] = previous if is_lost and not line.get("isCompactSummary") else parent
+        previous = key if key in main else previous
+    return parents
+
+
+def _relink_preserved(by_id: dict[str, Line], parents: dict[str, str]) -> dict[str, str]:
+    """A compaction may keep a run of earlier lines. Hang it under its anchor, and give the anchor of each."""
+    last = next((line for line in reversed(by_id.values()) if line.get("subtype") == "compact_boundary"), None)
+    segment = as_dict(dig(last, "compactMetadata", "preservedSegment"))
+    head, anchor, tail = (as_text(segment.get(key)) for key in ("headUuid", "anchorUuid", "tailUuid"))
+    run = ancestry(tail, parents)
+    if head not in run or anchor not in parents:
+        return {}
+    parents.update({key: tail for key, parent in parents.items() if parent == anchor})
+    parents[head] = anchor
+    return dict.fromkeys(run[run.index(head) :], anchor)
+
+
+def _with_parallel_calls(chain: set[str], by_id: dict[str, Line], parents: dict[str, str]) -> set[str]:
+    """Calls made together fork the chain: add the other parts of an active reply, and their results."""
+    replies = {as_text(dig(by_id[key], "message", "id")) for key in chain} - {""}
+    active = set(chain)
+    for key, line in by_id.items():
+        if key in chain or parents[key] not in active:
+            continue
+        match keyword(line.get("type")):
+            case "assistant":
+                belongs = as_text(dig(line, "message", "id")) in replies
+            case "user":
+                blocks = blocks_of(dig(line, "message", "content"))
+                belongs = any(keyword(block.get("type")) == "tool_result" for block in blocks)
+            case _:
+                belongs = not is_queued_prompt(line) or parents[key] not in chain
+        if belongs:
+            active.add(key)
+    return active

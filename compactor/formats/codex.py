@@ -1,0 +1,89 @@
+"""Codex CLI rollouts: a log of Responses items, among events that repeat them for display."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from compactor.filtering import ChatBuilder
+from compactor.formats.base import Format, NewChat
+from compactor.formats.blocks import text_block
+from compactor.formats.codex_items import Line, read_rollout
+from compactor.formats.container import first_lines
+from compactor.formats.fields import app_folder, as_dict, as_text, dig, first_dicts, iso_now, keyword, only
+from compactor.formats.responses import message_item
+
+# Not the fields of forks and sub-agents, nor `history_mode`, which needs numbered lines.
+KEPT_META = ("originator", "cli_version", "model_provider", "base_instructions", "git")
+
+
+class Codex(Format):
+    name = "codex"
+    converts_as = "jsonl"
+    is_coding_agent = True
+
+    def recognises(self, record: Any) -> bool:
+        return any(
+            ("payload" in line and keyword(line.get("type")) in ("session_meta", "response_item"))
+            # The earliest rollouts have bare items.
+            or line.get("record_type") == "state"
+            for line in first_dicts(record)
+        )
+
+    def read(self, record: Any, chat: ChatBuilder) -> None:
+        chat.chat.project = as_text(_meta(record).get("cwd")) or None
+        read_rollout(record, chat)
+
+    def write(self, record: Any, new: NewChat) -> Any:
+        now = iso_now()
+        meta = {"id": _session_id(new.key), "timestamp": now, "cwd": new.old.project or str(Path.cwd())}
+        meta |= {"originator": "compact", "cli_version": "0.0.0", "source": "cli", **only(_meta(record), *KEPT_META)}
+        lines: list[tuple[str, Line]] = [("session_meta", meta)]
+        for text in new.system:
+            lines.append(
+                ("response_item", {"type": "message", "role": "developer", "content": text_block(text, "input_text")})
+            )
+        for message in new.messages:
+            # The model sees the item and the user the event. A session with no event is not listed.
+            event = {"type": "user_message" if message.role == "user" else "agent_message", "message": message.text}
+            lines += [("response_item", message_item(message)), ("event_msg", event)]
+        return [{"timestamp": now, "type": kind, "payload": payload} for kind, payload in lines]
+
+    def next_step(self, path: Path, record: Any) -> str:
+        session = as_text(_meta(record).get("id"))
+        is_named = path.name.startswith("rollout-") and path.name.endswith(f"-{session}.jsonl")
+        if is_named and path.resolve().is_relative_to(_sessions().resolve()):
+            return f"codex resume {session}"
+        place = _sessions() / f"{datetime.now():%Y/%m/%d}" / (path.name if is_named else _rollout_name(session))
+        return f"copy it to {place}, then: codex resume {session}"
+
+    def file_name(self, stem: str, extension: str, key: str) -> str:
+        return _rollout_name(_session_id(key))
+
+    def name_pattern(self, key: str) -> str | None:
+        return f"rollout-*-{_session_id(key)}.jsonl"
+
+    def session_files(self, folder: Path) -> Iterable[Path]:
+        return _sessions().rglob("rollout-*.jsonl")
+
+    def is_session_of(self, path: Path, folder: Path) -> bool:
+        meta = _meta(list(first_lines(path, 1)))
+        return Path(as_text(meta.get("cwd"))) == folder and not dig(meta, "source", "subagent")
+
+
+def _sessions() -> Path:
+    return app_folder("CODEX_HOME", ".codex") / "sessions"
+
+
+def _session_id(key: str) -> str:
+    return str(uuid.UUID(key[:32], version=4))
+
+
+def _rollout_name(session: str) -> str:
+    return f"rollout-{datetime.now():%Y-%m-%dT%H-%M-%S}-{session}.jsonl"
+
+
+def _meta(record: Any) -> Line:
+    metas = (line.get("payload") for line in first_dicts(record) if keyword(line.get("type")) == "session_meta")
+    return as_dict(next(metas, None))

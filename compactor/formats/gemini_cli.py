@@ -1,0 +1,202 @@
+"""Gemini CLI: sessions (one object, or a log of changes to replay) and the checkpoints of `/chat save`."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from compactor.filtering import ChatBuilder, Tags, inside
+from compactor.formats.base import Format, NewChat
+from compactor.formats.blocks import blocks_of, speaker_of, text_of
+from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, only
+from compactor.formats.gemini_api import are_contents, content_of, read_parts
+
+Item = dict[str, Any]
+
+SETUP = "This is the Gemini CLI. We are setting up the context for our chat."
+_SETUP_OPENINGS = ("<session_context>", "This is the Gemini CLI. We are setting", "Okay, just setting up the context")
+_CANNED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
+_NOTICES = ("Here is the user's editor context", "Here is a summary of changes in the user's editor", "System: ")
+_TAGS = Tags("hook_context", "state_snapshot", "scratchpad")
+_PROJECT = re.compile(r"(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)")
+_FILES_START, _FILES_END = "--- Content from referenced files ---", "--- End of content ---"
+
+
+class GeminiCLI(Format):
+    name = "gemini-cli"
+    has_system_prompt = False
+    is_coding_agent = True
+
+    def recognises(self, record: Any) -> bool:
+        header = _header(record)
+        return "sessionId" in header and "projectHash" in header
+
+    def read(self, record: Any, chat: ChatBuilder) -> None:
+        for message in _replay(dicts(record) or [as_dict(record)], chat):
+            kind = keyword(message.get("type"))
+            chat.begin(message.get("timestamp"))
+            if kind in ("info", "warning", "error"):
+                chat.remove("injected text", text_of(message.get("content")))
+            elif (speaker := speaker_of(kind, chat)) == "user":
+                _read_user(message.get("displayContent") or message.get("content"), chat)
+            elif speaker:
+                _read_reply(message, chat)
+
+    def write(self, record: Any, new: NewChat) -> Any:
+        now = iso_now()
+        header = {"sessionId": new_id(), "projectHash": "", "startTime": now, "lastUpdated": now}
+        header |= only(_header(record), "projectHash", "directories")
+        messages = [
+            {"id": new_id(), "timestamp": now, "type": "user", "content": [{"text": message.text}]}
+            if message.role == "user"
+            else {"id": new_id(), "timestamp": now, "type": "gemini", "content": message.text}
+            for message in new.messages
+        ]
+        return [header, *messages] if isinstance(record, list) else {**header, "messages": messages}
+
+    def next_step(self, path: Path, record: Any) -> str:
+        command = f"gemini --resume {as_text(_header(record).get('sessionId'))}"
+        if path.name.startswith("session-") and path.resolve().is_relative_to(_home().resolve()):
+            return command
+        name = path.name if path.name.startswith("session-") else f"session-{path.name}"
+        return f"copy it to {_home() / 'tmp' / 'PROJECT' / 'chats' / name}, then: {command}"
+
+    def session_files(self, folder: Path) -> Iterable[Path]:
+        # Older releases name a project's folder by the hash of its path, newer ones list it.
+        names = [hashlib.sha256(os.fsencode(folder)).hexdigest()]
+        with suppress(OSError, ValueError):
+            projects = as_dict(dig(json.loads((_home() / "projects.json").read_bytes()), "projects"))
+            names += [name for project, name in projects.items() if Path(project) == folder and as_text(name)]
+        return [path for name in names for path in (_home() / "tmp" / name / "chats").glob("session-*.json*")]
+
+
+class GeminiCheckpoint(Format):
+    name = "gemini-checkpoint"
+    has_system_prompt = False
+    is_coding_agent = True
+    roles_alternate = True
+
+    def recognises(self, record: Any) -> bool:
+        turns = first_dicts(_history(record))
+        is_marked = "authType" in as_dict(record) or any(_is_setup(turn.get("parts")) for turn in turns[:1])
+        return is_marked and are_contents(turns)
+
+    def read(self, record: Any, chat: ChatBuilder) -> None:
+        for turn in dicts(_history(record)):
+            chat.begin()
+            if (speaker := speaker_of(turn.get("role"), chat)) == "user":
+                _read_user(turn.get("parts"), chat)
+            elif speaker:
+                _read_reply({"content": turn.get("parts")}, chat)
+
+    def write(self, record: Any, new: NewChat) -> Any:
+        # The app takes the first entry for its own setup, and does not show it.
+        turns = [{"role": "user", "parts": [{"text": SETUP}]}, *map(content_of, new.messages)]
+        return turns if isinstance(record, list) else {**only(record, "authType"), "history": turns}
+
+    def next_step(self, path: Path, record: Any) -> str:
+        if path.name.startswith("checkpoint-"):
+            return f"with it beside your other checkpoints, in Gemini CLI: /chat resume {path.stem[11:]}"
+        return "put it beside your other checkpoints as checkpoint-TAG.json, then in Gemini CLI: /chat resume TAG"
+
+
+def _home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+
+def _header(record: Any) -> Item:
+    return as_dict(record[0] if isinstance(record, list) and record else record)
+
+
+def _history(record: Any) -> object:
+    return record.get("history") if isinstance(record, dict) else record
+
+
+def _replay(lines: list[Item], chat: ChatBuilder) -> list[Item]:
+    messages: dict[str, Item] = {}
+    seen: set[str] = set()
+    for line in lines:
+        added = [line] if "type" in line else dicts(line.get("messages") or dig(line, "$set", "messages"))
+        if isinstance(dig(line, "$set", "messages"), list):
+            messages.clear()
+        elif "$rewindTo" in line:
+            # Like the app, go back to the start if there is no such message.
+            while messages and messages.popitem()[0] != line["$rewindTo"]:
+                pass
+        elif "$patch" in line:
+            _patch(messages, as_dict(line["$patch"]))
+        elif not added and line.keys().isdisjoint(("$set", "sessionId")):
+            chat.remove("unknown item")
+        for message in added:
+            seen.add(key := as_text(message.get("id")) or str(len(seen)))
+            messages[key] = message
+    chat.inactive(len(seen) - len(messages))
+    return list(messages.values())
+
+
+def _patch(messages: dict[str, Item], patch: Item) -> None:
+    for update in (patch, *dicts(patch.get("updates"))):
+        if old := messages.get(key := as_text(update.get("id"))):
+            changes = {as_text(call.get("id")): call for call in dicts(update.get("toolCalls"))}
+            calls = [call | changes.get(as_text(call.get("id")), {}) for call in dicts(old.get("toolCalls"))]
+            messages[key] = old | update | {"toolCalls": calls}
+    for key in map(as_text, as_list(patch.get("removeIds"))):
+        messages.pop(key, None)
+    for key in map(as_text, as_list(patch.get("orderIds"))):
+        if key in messages:
+            messages[key] = messages.pop(key)
+
+
+def _is_setup(parts: object) -> bool:
+    return text_of(parts).lstrip().startswith(_SETUP_OPENINGS)
+
+
+def _read_user(parts: object, chat: ChatBuilder) -> None:
+    in_files = False
+    for part in blocks_of(parts):
+        text = as_text(part.get("text"))
+        if not text:
+            read_parts([part], "user", chat)
+        elif in_files:
+            chat.remove("attachment", text)
+            in_files = _FILES_END not in text
+        elif _is_setup(text) or text.startswith(_NOTICES):
+            if project := _PROJECT.search(text):
+                chat.chat.project = project[1].strip()
+            if text != SETUP:
+                chat.remove("injected text", text)
+        else:
+            typed, marker, files = text.partition(_FILES_START)
+            in_files = bool(marker) and _FILES_END not in files
+            _read_typed(typed.rstrip() if marker else typed, chat)
+            if files:
+                chat.remove("attachment", files)
+
+
+def _read_typed(text: str, chat: ChatBuilder) -> None:
+    for tag, piece in _TAGS.split(text):
+        if tag == "state_snapshot":
+            chat.say("summary", inside(piece))
+        elif tag:
+            chat.remove("injected text", piece)
+        else:
+            chat.say("user", piece)
+
+
+def _read_reply(message: Item, chat: ChatBuilder) -> None:
+    for thought in dicts(message.get("thoughts")):
+        chat.remove("thinking block", thought.get("description"))
+    calls = dicts(message.get("toolCalls"))
+    parts = [part for part in blocks_of(message.get("content")) if not (calls and part.get("functionCall"))]
+    if text_of(parts) in _CANNED_REPLIES:
+        chat.remove("injected text", text_of(parts))
+        return
+    read_parts(parts, "assistant", chat)
+    for call in calls:
+        failed = keyword(call.get("status")) in ("error", "cancelled")
+        chat.call(call.get("name"), call.get("args"), call.get("id") or call.get("name"), failed=failed)
+        read_parts([part for part in dicts(call.get("result")) if "functionResponse" in part], "assistant", chat)

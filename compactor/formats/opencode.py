@@ -1,0 +1,116 @@
+"""opencode's export: messages of typed parts."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+from compactor.chat import Speaker
+from compactor.filtering import ChatBuilder, reports_failure
+from compactor.formats.base import Format, NewChat
+from compactor.formats.blocks import speaker_of
+from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, keyword, now_ms, only, shell_path
+from compactor.formats.gemini_api import media_kind
+
+Item = dict[str, Any]
+
+KEPT_INFO = ("slug", "projectID", "directory", "title", "version")
+_BOOKKEEPING = ("step-start", "step-finish", "patch", "snapshot", "compaction", "agent", "retry")
+_NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
+_FEEDBACK = "with the following feedback:"
+
+
+class OpenCode(Format):
+    name = "opencode"
+    is_coding_agent = True
+
+    def recognises(self, record: Any) -> bool:
+        return any("info" in message and "parts" in message for message in first_dicts(dig(record, "messages")))
+
+    def read(self, record: Any, chat: ChatBuilder) -> None:
+        chat.chat.project = as_text(dig(record, "info", "directory")) or None
+        chat.chat.title = as_text(dig(record, "info", "title")) or None
+        messages = dicts(dig(record, "messages"))
+        live = _live(messages, dig(record, "info", "revert", "messageID"))
+        chat.inactive(len(messages) - len(live))
+        chat.system(_last_user(record).get("system"))
+        for message in live:
+            chat.begin(dig(message, "info", "time", "created"))
+            if speaker := "summary" if _is_summary(message) else speaker_of(dig(message, "info", "role"), chat):
+                for part in dicts(message.get("parts")):
+                    _read_part(part, speaker, chat)
+
+    def write(self, record: Any, new: NewChat) -> Any:
+        # Import keeps the old text under any id that it already has.
+        start = now_ms() - len(new.messages)
+        session, asked = _new_id("ses", ~(start << 12)), _new_id("msg", start << 12)
+        user = {"agent": "build", "model": {"providerID": "", "modelID": ""}} | only(
+            _last_user(record), "agent", "model", "system"
+        )
+        folder = new.old.project or ""
+        reply = {"mode": user["agent"], "agent": user["agent"], **only(user["model"], "providerID", "modelID")}
+        reply |= {"path": {"cwd": folder, "root": folder}, "cost": 0, "tokens": _NO_TOKENS, "finish": "stop"}
+        messages = []
+        for time, message in enumerate(new.messages, start + 1):
+            own = _new_id("msg", time << 12)
+            info: Item = {"id": own, "sessionID": session, "role": message.role, "time": {"created": time}}
+            if message.role == "user":
+                info, asked = info | user, own
+            else:
+                info |= {**reply, "parentID": asked, "time": {"created": time, "completed": time}}
+            part = {"id": _new_id("prt", time << 12), "sessionID": session, "messageID": own}
+            messages.append({"info": info, "parts": [{**part, "type": "text", "text": message.text}]})
+        times = {"created": start, "updated": now_ms()}
+        return {"info": {"id": session, **only(record.get("info"), *KEPT_INFO), "time": times}, "messages": messages}
+
+    def next_step(self, path: Path, record: Any) -> str:
+        return f"opencode import {shell_path(path)} && opencode --session {as_text(dig(record, 'info', 'id'))}"
+
+
+def _new_id(prefix: str, order: int) -> str:
+    """The app sorts by id, so each starts with a time code."""
+    return f"{prefix}_{order % (1 << 48):012x}{secrets.token_hex(7)}"
+
+
+def _last_user(record: Any) -> Item:
+    infos = (as_dict(message.get("info")) for message in reversed(dicts(dig(record, "messages"))))
+    return next((info for info in infos if keyword(info.get("role")) == "user"), {})
+
+
+def _is_summary(message: Item) -> bool:
+    # On a user's message, `summary` is an object of diffs.
+    return dig(message, "info", "summary") is True
+
+
+def _live(messages: list[Item], reverted: object) -> list[Item]:
+    """From the app's last summary, and the turns that it kept, up to what was undone."""
+    ids = [dig(message, "info", "id") for message in messages]
+    messages = messages[: ids.index(reverted)] if reverted and reverted in ids else messages
+    for index in reversed(range(len(messages))):
+        if _is_summary(messages[index]) and not dig(messages[index], "info", "error"):
+            tails = [part.get("tail_start_id") for part in dicts(messages[index - 1].get("parts"))]
+            start = next((ids.index(tail) for tail in tails if tail and tail in ids), index)
+            return [messages[index], *messages[start:index], *messages[index + 1 :]]
+    return messages
+
+
+def _read_part(part: Item, role: Speaker, chat: ChatBuilder) -> None:
+    match keyword(part.get("type")):
+        case "text" if part.get("synthetic") or part.get("ignored"):
+            chat.remove("injected text", part.get("text"))
+        case "text":
+            chat.say(role, part.get("text"))
+        case "reasoning":
+            chat.remove("thinking block", part.get("text"))
+        case "file":
+            chat.attachment(role, media_kind(part.get("mime")), part.get("filename"))
+        case "subtask":
+            chat.say(role, part.get("prompt"))
+        case "tool":
+            state = as_dict(part.get("state"))
+            failed = state.get("status") == "error" or reports_failure(only(state.get("metadata"), "exit"))
+            chat.call(part.get("tool"), state.get("input"))
+            chat.result(state.get("output") or state.get("error"), failed=failed)
+            if (error := as_text(state.get("error"))).removeprefix("Error: ").startswith("The user rejected"):
+                chat.say("user", error.partition(_FEEDBACK)[2].strip())
+        case kind if kind not in _BOOKKEEPING:
+            chat.remove("unknown item")
