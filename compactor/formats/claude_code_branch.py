@@ -22,9 +22,10 @@ def is_queued_prompt(line: Line) -> bool:
 def active_lines(lines: list[Line]) -> list[Line]:
     by_id = {as_text(line.get("uuid")) or f"line {number}": line for number, line in enumerate(lines)}
     spoken = [key for key, line in by_id.items() if is_spoken(line)]
-    main = [key for key in spoken if not (by_id[key].get("isSidechain") or by_id[key].get("teamName"))] or spoken
-    if not any(by_id[key].get("parentUuid") for key in main):
-        return [by_id[key] for key in main]
+    main = [key for key in spoken if not _is_side(by_id[key])] or spoken
+    if not any(as_text(by_id[key].get("parentUuid")) in by_id for key in main):
+        # Lines that are not linked at all come from another tool, and follow each other.
+        return [line for line in lines if is_spoken(line) and not _is_side(line)] or [by_id[key] for key in main]
     parents = _parents(by_id, set(main))
     moved = _relink_preserved(by_id, parents)
     leaf = next((key for key in reversed(main) if not by_id[key].get("isMeta")), main[-1])
@@ -34,6 +35,10 @@ def active_lines(lines: list[Line]) -> list[Line]:
         active.intersection(main), key=lambda key: (position[moved.get(key) or key], key in moved, position[key])
     )
     return [by_id[key] for key in order]
+
+
+def _is_side(line: Line) -> bool:
+    return bool(line.get("isSidechain") or line.get("teamName"))
 
 
 def _parents(by_id: dict[str, Line], main: set[str]) -> dict[str, str]:
