@@ -3,6 +3,7 @@
 # ruff: noqa: B008  (typer reads each option from its parameter's default)
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -47,6 +48,7 @@ def _target_names(ctx: typer.Context, args: list[str], incomplete: str) -> list[
 def compact(
     ctx: typer.Context,
     paths: list[str] | None = typer.Argument(None, metavar="PATH"),
+    latest: bool = option(FILES, "--latest", "This folder's newest coding-agent session."),
     output: str | None = option(FILES, "-o --output PATH", "A file, a directory, or - for standard output."),
     recursive: bool = option(FILES, "-r --recursive", "Go into subdirectories."),
     jobs: int | None = option(FILES, "-j --jobs N", "Work on N files at once (default: all cores)."),
@@ -86,7 +88,9 @@ def compact(
     from compactor.sizes import parse_ratio, parse_threshold
 
     def work() -> int:
-        if not paths and (sys.stdin is None or sys.stdin.isatty()):
+        if latest and paths:
+            raise UsageError("--latest finds the file itself; leave out the path")
+        if not (paths or latest) and (sys.stdin is None or sys.stdin.isatty()):
             raise UsageError("name a chat file or a directory, or pipe a chat in; see --help")
         inputs = paths or ["-"]
         if lost or search is not None:
@@ -113,6 +117,10 @@ def compact(
             if_over=parse_threshold(if_over, window, model),
             dry_run=dry_run,
         )
+        if latest:
+            from compactor.files.latest import latest_session
+
+            inputs = [str(latest_session(Path.cwd()))]
         return run_compaction(
             inputs, output, settings, recursive=recursive, force=force, jobs=jobs, as_json=as_json, quiet=quiet
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
 from compactor.cli.screen import Screen
-from compactor.errors import UsageError
+from compactor.errors import CompactError, UsageError
 from compactor.files.batch import run_tasks
 from compactor.files.inputs import Task, is_batch, list_tasks
 from compactor.files.outcome import Outcome
@@ -21,9 +21,9 @@ def exit_code(work: Callable[[], int]) -> int:
     """Do the work, and end without a traceback however it stops."""
     try:
         return work()
-    except UsageError as error:
+    except CompactError as error:
         Screen(quiet=False).show([report.error_line(None, str(error))], is_error=True)
-        return WRONG_USAGE
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
