@@ -34,6 +34,10 @@ class ChatFile:
         made_from = None if document.many else document.format.made_from(document.records[0])
         return cls(path, content_digest(data), chats, made_from)
 
+    def is_named_after(self, source: str | None) -> bool:
+        stem = _RESULT_STEM.fullmatch(self.path.stem) if self.path else None
+        return bool(stem and source and stem[1] == Path(source).stem)
+
     def bears(self, origin: Origin) -> bool:
         return self.digest.startswith(origin.stamp[:CONTENT_DIGITS])
 
@@ -61,6 +65,7 @@ def locate(result: ChatFile, origin: Origin | None, seen: set[Path]) -> ChatFile
     if origin is None:
         return None
     others = [path for path in dict.fromkeys([*neighbours, *_files_in(Path.cwd())]) if path not in named]
+    others.sort(key=lambda path: not result.is_named_after(path.name))
     return _by_content(others, origin, seen) or changed
 
 
@@ -74,13 +79,12 @@ def _by_content(paths: list[Path], origin: Origin, seen: set[Path]) -> ChatFile 
 
 
 def _named_paths(result: ChatFile, origin: Origin | None, folder: Path, neighbours: list[Path]) -> Iterator[Path]:
-    for text in (origin and origin.source, result.made_from):
+    stated = [text for text in (origin and origin.source, result.made_from) if text]
+    for text in stated:
         # Windows would sign in to the host of a network path just to look at it.
-        if text and not text.replace("\\", "/").startswith("//"):
+        if not text.replace("\\", "/").startswith("//"):
             yield Path.home() / text[2:] if text.startswith("~/") else folder / text
-            # The two may have been moved together.
-            yield folder / Path(text).name
-    if result.path and (stem := _RESULT_STEM.fullmatch(result.path.stem)):
+    if not stated and result.path and (stem := _RESULT_STEM.fullmatch(result.path.stem)):
         suffixes = (result.path.suffix.lower(), *CHAT_EXTENSIONS)
         yield from (path for path in neighbours if path.stem == stem[1] and path.suffix.lower() in suffixes)
 

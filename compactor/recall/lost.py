@@ -29,7 +29,7 @@ TYPED, SAID, IN_PASSING = 4.0, 1.0, 0.3
 CALL_WEIGHTS = {"edit": 3.0, "run": 1.0}
 RULE_FACTOR = 10
 LONGEST_TEXT = 400
-CONTEXT = 40
+CONTEXT = 32
 
 _ERROR = re.compile(
     r"^(?:E +|\S{1,200}:\d+(?::\d+)?: |[\[\d][\d:.,TZ /\]-]{7,32})?"
@@ -38,6 +38,7 @@ _ERROR = re.compile(
     re.MULTILINE,
 )
 _ERROR_HINTS = ("rror", "Exception", "fatal", "panic", "ERR", "FATAL", "FAIL")
+_CLOCK = re.compile(r"\d\d?h\d\d")
 _LIST_MARK = re.compile(r"\s*(?:[-*#]+ +)?(?:\**\d{1,2}[.)] +)?")
 
 
@@ -130,7 +131,8 @@ class _Inventory:
                 for detail in exact_details(line):
                     # A lone digit is in any summary, and says nothing without its sentence.
                     if len(detail.text) > 1:
-                        self._add(DETAIL_KINDS[detail.kind], detail.text, number, role, weight, line)
+                        kind = "numbers" if _CLOCK.fullmatch(detail.text) else DETAIL_KINDS[detail.kind]
+                        self._add(kind, detail.text, number, role, weight, line)
                 if role == "user" and block.kind == "prose":
                     self.typed += [(message, sentence.strip()) for sentence in split_sentences(line)]
 
@@ -180,7 +182,7 @@ def _around(text: str, line: str) -> str | None:
     end = start + len(text)
     before, after = line[max(0, start - CONTEXT) : start], line[end : end + CONTEXT]
     if start > CONTEXT:
-        before = f"{CUT} {before.split(' ', 1)[-1]}"
+        before = CUT + before.split(" ", 1)[-1]
     if len(line) > end + CONTEXT:
-        after = f"{after.rsplit(' ', 1)[0]} {CUT}"
+        after = after.rsplit(" ", 1)[0].rstrip(".,") + CUT
     return before + text + after

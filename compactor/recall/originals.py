@@ -8,7 +8,7 @@ from pathlib import Path
 from compactor.chat import Chat, Message, RemovedKind
 from compactor.errors import CompactError
 from compactor.recall.locate import ChatFile, locate
-from compactor.summary.header import Header
+from compactor.summary.header import Header, Origin
 from compactor.summary.history import number_messages
 from compactor.summary.parse import parse_summary
 from compactor.text.words import words
@@ -54,7 +54,7 @@ def recall(path: Path | None, data: bytes, original: Path | None = None) -> Reca
     recalled = Recalled([whole for _, whole in followed])
     seen = {path.resolve()} if path else set()
     while followed:
-        origin = next((header.origin for header in headers if header), None)
+        origin = _own_origin(current, headers)
         source = ChatFile.of(original.resolve(), original.read_bytes()) if original else locate(current, origin, seen)
         if origin is None and not (source and (original or _starts_alike(current, source))):
             raise CompactError("not a result of compact; give the compacted file, not the original")
@@ -82,6 +82,12 @@ def recall(path: Path | None, data: bytes, original: Path | None = None) -> Reca
 
 def shown(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here := Path(os.path.realpath("."))) else path
+
+
+def _own_origin(result: ChatFile, headers: list[Header | None]) -> Origin | None:
+    """A chat that was carried over unchanged still names the file before."""
+    origins = Counter(header.origin for header in headers if header)
+    return max(origins, key=lambda origin: (result.is_named_after(origin.source), origins[origin]), default=None)
 
 
 def _gone(result: ChatFile, name: str | None, *, is_first: bool) -> str:

@@ -1,13 +1,16 @@
 """Cut a chat, and what was filtered from it, into pieces of a sentence or a few lines."""
 
 import json
+import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
-from compactor.chat import Message
 from compactor.recall.originals import WholeChat
+from compactor.recall.query import Query
 from compactor.secrets import mask_secrets
 from compactor.text.sentences import split_sentences
 
@@ -17,6 +20,8 @@ SHORTEST, LONGEST = 50, 320
 SHORTEST_OUTPUT = 160
 # A tool input shorter than this is already on its call's line.
 LONG_INPUT = 200
+# How much filtered text is cut up and scored: this many characters, and at least this many texts.
+CLOSELY_READ, LEAST_READ = 1_000_000, 10
 
 _RUN = re.compile(rf".{{1,{LONGEST}}}(?:\s|$)|.{{1,{LONGEST}}}", re.DOTALL)
 
@@ -34,24 +39,52 @@ class Source:
     call: str | None = None
 
 
-def sources(chat: WholeChat, may_match: Callable[[str], bool]) -> Iterator[tuple[Source, list[str]]]:
-    """Each text with its pieces, secrets masked. What was said comes first, so that an answer follows its question."""
-    by_number: dict[int, Message] = {}
-    for message in chat.messages:
-        by_number[message.number] = message
-        yield Source(chat, message.number, message.role, is_spoken=True), _cut(message.with_calls(), SHORTEST)
-    results = defaultdict(list)
+class Piece(NamedTuple):
+    source: Source
+    text: str
+    is_first: bool
+    is_last: bool
+
+
+def pieces_for(chats: list[WholeChat], query: Query) -> list[Piece]:
+    """Secrets are masked. What was said comes first, with nothing between a question and its answer."""
+    spoken = [
+        (Source(chat, message.number, message.role, is_spoken=True), message.with_calls())
+        for chat in chats
+        for message in chat.messages
+    ]
+    pieces = []
+    for source, text in spoken + _likeliest([item for chat in chats for item in _filtered(chat)], query):
+        texts = _cut(text, SHORTEST if source.is_spoken else SHORTEST_OUTPUT)
+        pieces += [Piece(source, part, index == 0, index == len(texts) - 1) for index, part in enumerate(texts)]
+    return pieces
+
+
+def _filtered(chat: WholeChat) -> Iterator[tuple[Source, str]]:
+    calls_of = {message.number: message.calls for message in chat.messages}
     for number, kind, text in chat.filtered:
-        results[number, kind].append(text)
-    for (number, kind), texts in results.items():
-        calls = by_number[number].calls if number in by_number else []
-        if kind == "tool input":
-            # Some agents think through a tool.
-            is_thinking = any("think" in call.tool.lower() for call in calls)
-            texts = [] if is_thinking else [text for text in texts if len(text) > LONG_INPUT]
+        calls = calls_of.get(number, [])
+        # Some agents think through a tool.
+        thinks = ["think" in call.tool.lower() for call in calls]
+        if (any(thinks) or len(text) <= LONG_INPUT) if kind == "tool input" else thinks == [True]:
+            continue
         call = mask_secrets(calls[0].line())[0] if len(calls) == 1 and kind != "attachment" else None
-        for text in filter(may_match, map(_unquoted, texts)):
-            yield Source(chat, number, kind, is_spoken=False, call=call), _cut(text, SHORTEST_OUTPUT)
+        yield Source(chat, number, kind, is_spoken=False, call=call), _unquoted(text)
+
+
+def _likeliest(texts: list[tuple[Source, str]], query: Query) -> list[tuple[Source, str]]:
+    """Tool output can be a hundred times the talk, so only the texts with the query's rarest words are read closely."""
+    signs = [query.signs_in(text) for _, text in texts]
+    counts = Counter(chain.from_iterable(signs))
+    scores = [sum(math.log(1 + len(texts) / counts[sign]) for sign in found) for found in signs]
+    chosen: list[int] = []
+    size = 0
+    for index in sorted(range(len(texts)), key=lambda index: (-scores[index], len(texts[index][1]))):
+        if not scores[index] or (size > CLOSELY_READ and len(chosen) >= LEAST_READ):
+            break
+        chosen.append(index)
+        size += len(texts[index][1])
+    return [texts[index] for index in sorted(chosen)]
 
 
 def _unquoted(text: str) -> str:

@@ -41,8 +41,13 @@ class Query:
         self._matches: dict[str, list[tuple[str, float]]] = {}
         self._matching: set[str] = set()
 
-    def may_match(self, text: str) -> bool:
-        return any(map(fold(text).__contains__, self._hints))
+    def signs_in(self, text: str) -> list[str]:
+        """A quick look: the stems, whole terms and phrase that are anywhere in the text."""
+        folded = fold(text)
+        stems = [hint for hint in self._hints if hint in folded]
+        whole = [term for term, stem in self._stems.items() if stem in stems and term in folded]
+        has_phrase = len(whole) == len(self.terms) and self.phrase in folded
+        return [*stems, *(f"={term}" for term in whole), *[f'"{self.phrase}"'] * has_phrase]
 
     def strengths(self, text: str) -> dict[str, float]:
         """How well the text matches each term, each pair of terms and the phrase."""

@@ -1,14 +1,14 @@
 """The passages of the original that best match some words, within a number of tokens."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 from compactor.recall.originals import WholeChat
-from compactor.recall.pieces import Source, sources
+from compactor.recall.pieces import Piece, Source, pieces_for
 from compactor.recall.query import Query
 from compactor.summary.markup import CUT
 from compactor.tokens import count_tokens
@@ -16,15 +16,20 @@ from compactor.tokens import count_tokens
 DEFAULT_TOKENS = 1000
 # A word lends some of its weight to the pieces around it: "its address is…" follows the hotel's name.
 AFTER = (0.6, 0.5, 0.4, 0.3, 0.25, 0.2)
-BEFORE = (0.35, 0.15)
-SPEAKER_WEIGHTS = {"user": 1.3, "assistant": 1.0, "summary": 1.0}
+BEFORE = (0.45, 0.25)
+SPEAKER_WEIGHTS = {"user": 1.15, "assistant": 1.0, "summary": 1.0}
 FILTERED_WEIGHT = 0.8
+# A question that matches is worth less than its answer.
+QUESTION_WEIGHT = 0.7
 # Whoever searches has the result already.
 KEPT_WEIGHT = 0.7
 # Pieces that score under this share of the best would only be padding.
 WEAKEST = 0.25
 LABEL_TOKENS = 5
 CANDIDATES_PER_TOKEN = 0.3
+
+# The end of a code block that is not shown.
+_STRAY_FENCE = re.compile(r"\A```\n+(?!.*```)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -37,32 +42,22 @@ class Passage:
     call: str | None = None
 
 
-class _Piece(NamedTuple):
-    source: Source
-    text: str
-    is_first: bool
-    is_last: bool
-
-
 def search(chats: list[WholeChat], query: Query, tokens: int, render: Callable[[list[Passage]], str]) -> list[Passage]:
     """Best first. As `render` writes them, they take at most `tokens`."""
-    pieces = [
-        _Piece(source, text, index == 0, index == len(texts) - 1)
-        for chat in chats
-        for source, texts in sources(chat, query.may_match)
-        for index, text in enumerate(texts)
-    ]
-    ranked = _ranked(pieces, _scores(pieces, query), int(tokens * CANDIDATES_PER_TOKEN) + 20)
+    pieces = pieces_for(chats, query)
+    matches = _matches(pieces, query)
+    ranked = _ranked(pieces, _worth(pieces, matches), int(tokens * CANDIDATES_PER_TOKEN) + 20)
     room = tokens
     while True:
-        passages = _passages(pieces, _within(pieces, ranked, room))
+        chosen = sorted(_within(pieces, ranked, room), key=lambda index: -matches.get(index, 0))
+        passages = _passages(pieces, chosen)
         excess = count_tokens(render(passages)) - tokens
         if excess <= 0 or not passages:
             return passages
         room -= max(excess // 2, 4)
 
 
-def _scores(pieces: list[_Piece], query: Query) -> dict[int, float]:
+def _matches(pieces: list[Piece], query: Query) -> dict[int, float]:
     hits: dict[str, dict[int, float]] = defaultdict(dict)
     for index, piece in enumerate(pieces):
         for term, strength in query.strengths(piece.text).items():
@@ -72,12 +67,29 @@ def _scores(pieces: list[_Piece], query: Query) -> dict[int, float]:
         rarity = math.log(1 + len(pieces) / len(found))
         for index, strength in _spread(pieces, found).items():
             scores[index] += rarity * strength
-    for index in scores:
-        scores[index] *= SPEAKER_WEIGHTS.get(pieces[index].source.speaker, FILTERED_WEIGHT)
     return scores
 
 
-def _spread(pieces: list[_Piece], found: dict[int, float]) -> dict[int, float]:
+def _worth(pieces: list[Piece], matches: dict[int, float]) -> dict[int, float]:
+    worth = dict(matches)
+    for index, score in matches.items():
+        piece = pieces[index]
+        if piece.source.is_spoken and piece.text.rstrip().endswith(("?", "？", "؟")):
+            worth[index] *= QUESTION_WEIGHT
+            if piece.is_last and index + 1 < len(pieces) and _run_on(piece.source, pieces[index + 1].source):
+                worth[index + 1] = max(worth.get(index + 1, 0), score)
+    return {
+        index: score * SPEAKER_WEIGHTS.get(pieces[index].source.speaker, FILTERED_WEIGHT)
+        for index, score in worth.items()
+    }
+
+
+def _run_on(one: Source, other: Source) -> bool:
+    """Whether neighbouring pieces of these are each other's context."""
+    return one is other or (one.is_spoken and other.is_spoken and one.chat is other.chat)
+
+
+def _spread(pieces: list[Piece], found: dict[int, float]) -> dict[int, float]:
     spread = dict(found)
     for index, strength in found.items():
         source = pieces[index].source
@@ -87,14 +99,13 @@ def _spread(pieces: list[_Piece], found: dict[int, float]) -> dict[int, float]:
                 near += step
                 if not 0 <= near < len(pieces) or found.get(near, 0) >= strength:
                     break
-                other = pieces[near].source
-                if other is not source and not (source.is_spoken and other.is_spoken and other.chat is source.chat):
+                if not _run_on(source, pieces[near].source):
                     break
                 spread[near] = max(spread.get(near, 0), strength * share)
     return spread
 
 
-def _ranked(pieces: list[_Piece], scores: dict[int, float], limit: int) -> list[int]:
+def _ranked(pieces: list[Piece], scores: dict[int, float], limit: int) -> list[int]:
     """The best pieces, each text once."""
     best: dict[str, int] = {}
     for index in sorted(scores, key=lambda index: (-scores[index], -index)):
@@ -110,7 +121,7 @@ def _ranked(pieces: list[_Piece], scores: dict[int, float], limit: int) -> list[
     return sorted((index for index in final if final[index] >= least), key=lambda index: -final[index])
 
 
-def _within(pieces: list[_Piece], ranked: list[int], tokens: int) -> list[int]:
+def _within(pieces: list[Piece], ranked: list[int], tokens: int) -> list[int]:
     chosen, labelled = [], set()
     for index in ranked:
         source = pieces[index].source
@@ -122,7 +133,7 @@ def _within(pieces: list[_Piece], ranked: list[int], tokens: int) -> list[int]:
     return chosen
 
 
-def _passages(pieces: list[_Piece], chosen: list[int]) -> list[Passage]:
+def _passages(pieces: list[Piece], chosen: list[int]) -> list[Passage]:
     by_source: dict[Source, list[int]] = defaultdict(list)
     for index in chosen:
         by_source[pieces[index].source].append(index)
@@ -132,9 +143,9 @@ def _passages(pieces: list[_Piece], chosen: list[int]) -> list[Passage]:
     ]
 
 
-def _joined(pieces: list[_Piece], indexes: list[int]) -> str:
+def _joined(pieces: list[Piece], indexes: list[int]) -> str:
     runs: Iterable[str] = (
-        "".join(pieces[index].text for _, index in run).strip()
+        _STRAY_FENCE.sub("", "".join(pieces[index].text for _, index in run).strip())
         for _, run in groupby(enumerate(indexes), key=lambda pair: pair[1] - pair[0])
     )
     text = "\n".join(line.rstrip() for line in f" {CUT} ".join(runs).splitlines() if line.strip())
