@@ -4,9 +4,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from compactor.engines import choose_summariser
-from compactor.errors import CompactError, EngineError, UsageError
+from compactor.errors import CompactError, UsageError
 from compactor.formats import find_format, read_chat
-from compactor.memory.crowding import make_room, opening_lines
+from compactor.memory.crowding import block_lines, make_room
 from compactor.pipeline import Shape, compact_chat
 from compactor.settings import Settings
 from compactor.summary.header import Origin
@@ -40,18 +40,27 @@ class Folder:
         """Only a model can make this fail."""
         first = next((index for index, turn in enumerate(turns) if turn["role"] == "user"), None)
         if self.opening is None and first is not None:
-            self.opening = opening_lines(self._fold(summary, turns[: first + 1], with_model=False))
+            self.opening = block_lines(self._fold(summary, turns[: first + 1], with_model=False))
         return self._fold(summary, turns, with_model=with_model)
 
     def _fold(self, summary: str | None, turns: list[Turn], *, with_model: bool) -> str | None:
-        try:
+        if self._blocks_fit(summary, turns):
             return self._compact(summary, turns, with_model=with_model)
-        except EngineError:
-            raise
+        if half := len(turns) // 2:
+            # The earlier blocks are thinned out before the later ones come in.
+            summary = self._fold(summary, turns[:half], with_model=with_model)
+            return self._fold(summary, turns[half:], with_model=with_model)
+        # A block that is too big on its own competes as ordinary text.
+        plain = [{**turn, "content": escape(turn["content"])} for turn in turns]
+        return self._compact(summary, plain, with_model=with_model)
+
+    def _blocks_fit(self, summary: str | None, turns: list[Turn]) -> bool:
+        try:
+            if any("[IDENTITY BLOCK" in turn["content"] for turn in turns):
+                self._compact(summary, turns, with_model=False)
         except CompactError:
-            # The user's own identity blocks are over the cap, so they compete as ordinary text.
-            plain = [{**turn, "content": escape(turn["content"])} for turn in turns]
-            return self._compact(summary, plain, with_model=with_model)
+            return False
+        return True
 
     def _compact(self, summary: str | None, turns: list[Turn], *, with_model: bool) -> str | None:
         if summary:
