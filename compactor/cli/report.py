@@ -13,6 +13,8 @@ from compactor.summary.protocol import Usage
 Line = list[tuple[str, str]]
 
 BAR_WIDTH = 24
+COMMAND_STYLE = "bold cyan"
+PASSED_OVER = "passed over (results, or not chats)"
 # Each call's arguments are removed too, but its line stays, so they are not news.
 UNLISTED: tuple[RemovedKind, ...] = ("tool input",)
 
@@ -50,7 +52,7 @@ def single_lines(outcome: Outcome, *, bars: bool) -> list[Line]:
         return [[("Skipped ", "bold yellow"), (f"{name}: {outcome.reason}", "")], *note_lines(outcome)]
     if outcome.tokens is None:
         return [
-            [("Up to date ", "bold green"), (f"{outcome.output} is already the result of {name}", "")],
+            [("Up to date: ", "bold green"), (f"{name} was compacted before; --force does it again", "")],
             *_next(outcome),
         ]
     facts = [outcome.format, counted(outcome.chats, "chat") if outcome.chats > 1 else None, outcome.engine]
@@ -59,13 +61,14 @@ def single_lines(outcome: Outcome, *, bars: bool) -> list[Line]:
         [(verb, "bold green"), (name, "bold"), (f" ({', '.join(filter(None, facts))})", "dim")],
         *_size_lines(outcome.tokens, bars=bars),
         *_detail_lines(outcome.removed, outcome.secrets, outcome.usage, is_planned=outcome.status == "planned"),
+        *([_row("New file", str(outcome.output))] if outcome.status == "planned" and outcome.output else []),
         *(_row("Note", note, "yellow") for note in outcome.notes),
         *_next(outcome),
     ]
 
 
 def batch_lines(outcomes: list[Outcome], *, unstarted: int) -> list[Line]:
-    statuses = Counter(outcome.status.replace("-", " ") for outcome in outcomes)
+    statuses = Counter(PASSED_OVER if o.status == "passed-over" else o.status.replace("-", " ") for o in outcomes)
     if unstarted:
         statuses["not started"] = unstarted
     counts = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
@@ -83,9 +86,8 @@ def batch_lines(outcomes: list[Outcome], *, unstarted: int) -> list[Line]:
     return lines
 
 
-def interrupted_line(done: int, total: int) -> Line:
-    progress = f" after {done:,} of {counted(total, 'file')}; run it again to go on" if total > 1 else ""
-    return [("Interrupted", "bold yellow"), (progress, "")]
+def interrupted_line(*, several: bool) -> Line:
+    return [("Interrupted", "bold yellow"), (": finished results stay; run it again to go on" if several else "", "")]
 
 
 def offline_hint(outcomes: list[Outcome]) -> list[Line]:
@@ -136,4 +138,4 @@ def _detail_lines(removed: Counter[RemovedKind], secrets: int, usage: Usage | No
 
 
 def _next(outcome: Outcome) -> list[Line]:
-    return [_row("Next", outcome.next_step, "bold cyan")] if outcome.next_step else []
+    return [_row("Next", outcome.next_step, COMMAND_STYLE)] if outcome.next_step else []

@@ -64,7 +64,7 @@ def run_compaction(
                 if several:
                     screen.show(report.note_lines(outcome))
     except KeyboardInterrupt:
-        screen.show([report.interrupted_line(len(outcomes), len(tasks))])
+        screen.show([report.interrupted_line(several=several)])
         raise
     if several:
         screen.table(outcomes)

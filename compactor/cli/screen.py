@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from compactor.cli.report import Line, source_name
+from compactor.cli.report import COMMAND_STYLE, Line, source_name
 from compactor.files.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -70,11 +70,26 @@ class Screen:
         for line in lines:
             spans = [(printable(text), style) for text, style in line]
             if self.is_terminal:
-                from rich.text import Text
-
-                self.console.print(Text.assemble(*spans), soft_wrap=True)
+                self._print_wrapped(spans)
             else:
                 print("".join(text for text, _ in spans), file=sys.stderr)
+
+    def _print_wrapped(self, spans: Line) -> None:
+        from rich.table import Table
+        from rich.text import Text
+
+        text = Text.assemble(*spans)
+        # A command must stay one line, to be copied.
+        if text.cell_len <= self.console.width or any(style == COMMAND_STYLE for _, style in spans):
+            self.console.print(text, soft_wrap=True)
+            return
+        label = Text.assemble(spans[0]) if spans[0][0].startswith(" ") else Text()
+        grid = Table.grid()
+        if label:
+            grid.add_column(no_wrap=True)
+        grid.add_column(overflow="fold")
+        grid.add_row(*filter(None, [label, text[len(label) :]]))
+        self.console.print(grid)
 
     def notice(self, text: str) -> None:
         self.show([[(text, "dim")]])
