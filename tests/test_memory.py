@@ -54,6 +54,13 @@ def test_a_message_is_in_the_summary_as_soon_as_it_leaves_the_window():
     assert "Biscuit" in memory.summary
 
 
+def test_a_full_summary_still_takes_in_what_was_said_a_moment_ago():
+    memory = RollingMemory(0, max_tokens=600)
+    for number in range(200):
+        memory.add("user", f"Parcel ZQ-{number * 7919} left Tromsø for Osaka weighing {number + 11} kg.")
+    assert "usual place" in fed(memory, [assistant("I put the list in the usual place.")]).summary
+
+
 def test_earlier_entries_are_dropped_but_never_reworded():
     memory = fed(RollingMemory(0, max_tokens=500), long_chat(30))
     memory._settle()

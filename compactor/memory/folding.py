@@ -21,6 +21,10 @@ Turn = dict[str, str]
 LEAST_CAP = 150
 # What the identity block may carry into a fold. New rules come on top, and the rest is for the conversation.
 CARRIED_SHARE = 0.4
+# A full summary is cut to this share before more comes in. Otherwise the best of thousands of turns would
+# always beat what was said a moment ago.
+OLDER_SHARE = 0.7
+LABEL_TOKENS = 5
 # There is no file to point back to.
 NO_ORIGIN = Origin(None, "0" * 8)
 
@@ -31,6 +35,7 @@ class Folder:
         self.pinned = render_identity(fixed_items(None, [], settings.pins)) or None
         # The identity block's lines that the first user message gave. They never give way.
         self.opening: list[str] | None = None
+        self._last_thinned: tuple[str, str | None] = ("", None)
         if cap < LEAST_CAP:
             raise UsageError(f"max_tokens must be at least {LEAST_CAP}")
         if self.pinned and count_tokens(self.pinned) > cap * CARRIED_SHARE:
@@ -64,13 +69,28 @@ class Folder:
 
     def _compact(self, summary: str | None, turns: list[Turn], *, with_model: bool) -> str | None:
         if summary:
-            protected = [*(self.pinned or "").split("\n"), *(self.opening or [])]
-            summary = make_room(summary, int(self.cap * CARRIED_SHARE), protected)
+            summary = make_room(summary, int(self.cap * CARRIED_SHARE), self._protected())
+            if count_tokens(summary) + sum(count_tokens(turn["content"]) + LABEL_TOKENS for turn in turns) > self.cap:
+                summary = self._thinned(summary)
+        return self._through_pipeline(summary, turns, self.cap, with_model=with_model)
+
+    def _protected(self) -> list[str]:
+        return [*(self.pinned or "").split("\n"), *(self.opening or [])]
+
+    def _thinned(self, summary: str) -> str | None:
+        """The same summary comes on every turn until the next batch, so the answer is kept."""
+        if self._last_thinned[0] != summary:
+            thinned = self._through_pipeline(summary, [], int(self.cap * OLDER_SHARE), with_model=False)
+            self._last_thinned = summary, thinned
+        return self._last_thinned[1]
+
+    def _through_pipeline(self, summary: str | None, turns: list[Turn], tokens: int, *, with_model: bool) -> str | None:
+        if summary:
             turns = [{"role": "user", "content": summary}, {"role": "assistant", "content": ACKNOWLEDGEMENT}, *turns]
         settings = self.settings if with_model else replace(self.settings, model=None)
         chat = read_chat(find_format("openai"), turns)
         with closing(choose_summariser(settings)) as summariser:
-            result = compact_chat(chat, settings, summariser, NO_ORIGIN, Shape(allowance=self.cap))
+            result = compact_chat(chat, settings, summariser, NO_ORIGIN, Shape(allowance=tokens))
             if result.usage:
                 summariser.saved(result.usage)
         return result.summary

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from compactor.api import as_pins
 from compactor.errors import CompactError, UsageError
 from compactor.files.atomic import staged
-from compactor.memory.folding import Folder, Turn
+from compactor.memory.folding import LABEL_TOKENS, Folder, Turn
 from compactor.settings import Settings
 from compactor.summary.markup import ACKNOWLEDGEMENT
 from compactor.tokens import count_tokens
@@ -17,7 +17,6 @@ from compactor.tokens import count_tokens
 STATE_VERSION = 1
 # Older messages wait until there are this many, and they take this share of the cap. Then one call covers them all.
 BATCH_MESSAGES, BATCH_SHARE = 10, 0.25
-LABEL_TOKENS = 5
 # After so many failed calls in a row, what waits is summarised offline, so that it cannot pile up.
 PATIENCE = 5
 
