@@ -107,6 +107,12 @@ def test_secrets_are_masked_and_escape_codes_disarmed(tmp_path, options):
     assert KEY[8:] not in shown + run(result, *options, "--json").out
 
 
+def test_json_keeps_letters_and_escapes_what_a_terminal_would_obey(tmp_path):
+    said = "温室的钥匙 \x9b2J \u2028\ud83d"
+    found = run(result_of(tmp_path, assistant(said)), "--search", "钥匙", "--json")
+    assert "温室的钥匙 \\u009b2J" in found.out and found.out.strip().isprintable() and found.report["passages"]
+
+
 def test_a_chain_is_followed_to_the_first_original(tmp_path):
     first = result_of(tmp_path, assistant(FACT))
     second = run(chat_on(first, user("The boat is called Petrel."), *long_chat(seed=1)), "--ratio", "0.1").path

@@ -1,9 +1,10 @@
 """Show what `--lost` and `--search` found, on standard output: laid out on a terminal, plain lines in a pipe."""
 
+import json
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from compactor.cli.screen import new_console, printable
 from compactor.recall import Category, Item, Passage, Query
@@ -109,6 +110,12 @@ def show_passages(passages: list[Passage], query: Query) -> None:
             for start, end in query.spans(word[0]):
                 text.stylize("bold yellow", word.start() + start, word.start() + end)
         console.print(Padding(text, (0, 0, 0, 2), expand=False))
+
+
+def show_json(fields: dict[str, Any]) -> None:
+    # Escaping every letter outside ASCII would make Chinese five times the size for an agent to read.
+    line = json.dumps(fields, ensure_ascii=False)
+    _write("".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line) + "\n")
 
 
 def _grid() -> "Table":

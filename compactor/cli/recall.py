@@ -1,6 +1,5 @@
 """Run `--lost` and `--search`."""
 
-import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -52,7 +51,7 @@ def run_recall(
             else:
                 fields |= _search(recalled, text, max_tokens or DEFAULT_TOKENS, None if as_json else screen)
         if as_json:
-            screen.result(json.dumps(fields))
+            findings.show_json(fields)
         if fields["reason"]:
             name = "standard input" if path == STANDARD_STREAM else path
             screen.show([report.error_line(name, fields["reason"])], is_error=True)
