@@ -160,6 +160,14 @@ def test_results_that_name_no_path_find_their_originals(samples):
     assert best(piped, "prefetch multiplier") == best(stripped, "prefetch multiplier")
 
 
+def test_a_markdown_result_leads_back_too_and_so_does_a_chat_that_it_was_pasted_into(tmp_path):
+    markdown = result_of(tmp_path, assistant(FACT), options=["--to", "markdown"])
+    assert best(markdown, "greenhouse") == (21, "assistant", FACT)
+    pasted = [user(markdown.read_text("utf-8")), assistant("The boat is called Petrel."), *long_chat(seed=1)]
+    result = run(save(tmp_path / "pasted.json", pasted)).path
+    assert best(result, "greenhouse")[0] == 21 and "Petrel" in best(result, "petrel")[2]
+
+
 def test_qodeassist_finds_its_original_after_the_result_has_moved(samples, tmp_path):
     moved = run(samples / "qt_plugin.json").path.rename(tmp_path / "moved.json")
     assert run(moved, "--lost", "--json").report["originals"] == [str((samples / "qt_plugin.json").resolve())]

@@ -91,5 +91,6 @@ def _search(recalled: Recalled, text: str, tokens: int, screen: Screen | None) -
     if screen and passages:
         findings.show_passages(passages, query)
     elif screen:
-        screen.notice(f"No passage of {', '.join(map(str, recalled.originals))} matches within {tokens:,} tokens.")
+        within = "" if tokens >= DEFAULT_TOKENS else f" within --max-tokens {tokens}"
+        screen.notice(f"No passage of {', '.join(map(str, recalled.originals))} matches{within}.")
     return {"query": text, "passages": list(map(asdict, passages))}

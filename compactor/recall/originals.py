@@ -44,7 +44,7 @@ class Recalled:
 
 def recall(path: Path | None, data: bytes, original: Path | None = None) -> Recalled:
     """`original` is the user's word for where the result's source is."""
-    current = ChatFile.of(path, data)
+    current = ChatFile.of_result(path, data)
     headers = list(map(_header, current.chats))
     many = len(headers) > 1
     followed = [
@@ -55,15 +55,16 @@ def recall(path: Path | None, data: bytes, original: Path | None = None) -> Reca
     seen = {path.resolve()} if path else set()
     while followed:
         origin = _own_origin(current, headers)
-        source = ChatFile.of(original.resolve(), original.read_bytes()) if original else locate(current, origin, seen)
+        source = _named(original) if original else locate(current, origin, seen)
         if origin is None and not (source and (original or _starts_alike(current, source))):
             raise CompactError("not a result of compact; give the compacted file, not the original")
         if source is None or source.path is None:
             recalled.broken = _gone(current, origin.source if origin else None, is_first=not recalled.originals)
             if not recalled.originals:
                 raise CompactError(recalled.broken)
+            # With the first original gone, a later summary of it is all there is.
             for place, whole in followed:
-                _add_remains(whole, current.chats[place])
+                whole.messages[:0] = number_messages(current.chats[place].messages).condensed
             break
         has_changed = origin is not None and not source.bears(origin)
         if has_changed:
@@ -82,6 +83,13 @@ def recall(path: Path | None, data: bytes, original: Path | None = None) -> Reca
 
 def shown(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here := Path(os.path.realpath("."))) else path
+
+
+def _named(original: Path) -> ChatFile:
+    try:
+        return ChatFile.of(original.resolve(), original.read_bytes())
+    except CompactError as error:
+        raise CompactError(f"{original}: {error}") from error
 
 
 def _own_origin(result: ChatFile, headers: list[Header | None]) -> Origin | None:
@@ -132,19 +140,12 @@ def _places(result: ChatFile, source: ChatFile, *, has_changed: bool) -> dict[in
 
 def _add_generation(whole: WholeChat, chat: Chat) -> None:
     history = number_messages(chat.messages)
-    # The turns that follow a summary are copies; the file before this one has them with their calls.
-    copies = len(history.earlier.header.following) if history.earlier else 0
-    whole.messages[:0] = history.messages[copies:]
+    # The turns that followed the next summary are copies of these, without their calls.
+    known = {(message.number, message.text) for message in history.messages}
+    whole.messages = history.messages + [m for m in whole.messages if (m.number, m.text) not in known]
     skipped = len(chat.messages) - len(history.messages)
     whole.filtered[:0] = [
         (history.messages[max(0, item.position - 1 - skipped)].number, item.kind, item.text)
         for item in chat.removed
         if item.kind in SHOWN and item.text and history.messages
     ]
-
-
-def _add_remains(whole: WholeChat, chat: Chat) -> None:
-    """With the first original gone, a later summary of it is all there is."""
-    history = number_messages(chat.messages)
-    copies = len(history.earlier.header.following) if history.earlier else 0
-    whole.messages[:0] = history.condensed + history.messages[:copies]
