@@ -58,7 +58,7 @@ class _Checker:
         self.messages = {message.number: message for message in piece.messages}
         self.source = Source(request.source, range(min(self.messages) - 1, max(self.messages) + 1))
         self.stems: dict[int, set[str]] = defaultdict(set)
-        self.spoken: dict[str, str] = defaultdict(str)
+        self.spoken: dict[str, str] = defaultdict(str, anyone=as_phrase(request.source))
         for message in piece.messages:
             self.stems[message.number] |= self.source.telling_stems(message.text)
             self.spoken[message.role] += as_phrase(message.text)
@@ -104,7 +104,7 @@ class _Checker:
         return False
 
     def _is_anothers(self, statement: str, stems: set[str], message: Message) -> bool:
-        """Whether it puts the other speaker's very words into this one's mouth."""
+        """Whether it puts the very words of the other speaker, or of the background, into this speaker's mouth."""
         if len(stems) < 2 or len(stems & self.stems[message.number]) * 2 > len(stems):
             return False
         phrase = as_phrase(statement)

@@ -52,6 +52,9 @@ class Client:
                 try:
                     reply = self._send(model, request, endpoint)
                 except BusyError as busy:
+                    if busy.is_rate_limit and self._answers > answers_before:
+                        # Others are getting through, so this request's turn will come.
+                        tries, answers_before = 0, self._answers
                     tries += 1
                     self._back_off(busy, tries, endpoint.host, is_down=self._answers == answers_before)
                 else:

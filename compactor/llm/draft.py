@@ -1,137 +1,117 @@
 """A model's checked entries at any size: cut down if they are too long, and filled up with the chat's own words."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
-from compactor.chat import Message, Speaker
-from compactor.llm.grounding import Source
-from compactor.llm.statements import FENCES, as_phrase, join_kept, split_statements
+from compactor.chat import Message
+from compactor.llm.quoting import Quoted, Quoter, merged
+from compactor.llm.restoring import Yardstick
 from compactor.offline import OfflineDraft
-from compactor.summary.markup import CUT
 from compactor.summary.protocol import Brief, Entry, Usage
 from compactor.tokens import count_tokens
 
-# However much it left out, the model's text keeps this share of the room for the messages that it covered.
-LEAST_WRITTEN_SHARE = 0.25
-CORRECTIONS = 3
-
-Place = tuple[int, Speaker]
+# However much there is to restore, the model's text keeps a share of the room for the messages that it covered:
+# from the first of these, if it says nothing, to the second, if it says as much for its size as selection does.
+SHARE_IF_THIN, SHARE_IF_DENSE = 0.15, 0.9
+# Where things stand is not cut down unless it would take more than this of the model's text.
+STATE_SHARE = 0.25
+CORRECTIONS = 5
+# Short of this share of the size asked for, the result could leave the band.
+LEAST_FILLED = 0.85
 
 
 class ModelDraft:
+    """Room goes first to rules, then to the model's text, then to details that it lacks, then to whatever adds most."""
+
     def __init__(self, brief: Brief, written: list[Entry], covered: set[int], usage: Usage) -> None:
         """`covered` numbers the messages for which the model gave a usable reply. The rest are done offline."""
         self.brief, self.covered, self.usage = brief, covered, usage
-        self.label_tokens = 2 if brief.labels.short else 6
-        self.written = _merged(written)
+        self.label_tokens = 1 if brief.labels.short else 5
+        self.written = merged(written)
+        if not written:
+            self.filler = OfflineDraft(brief)
+            return
         self.written_tokens = self._size(self.written)
+        self.state = [entry for entry in self.written if entry.number >= (brief.state_from or math.inf)]
         days = {message.number: message.day for message in brief.messages}
         self.rules = [Entry(rule.number, "user", rule.text, days.get(rule.number)) for rule in brief.unpinned]
-        self.shortener: OfflineDraft | None = None
-        self.written_share = self._written_share() if written else 0.0
-        kept = self._written_within(int(max(0, brief.budget - self._size(self.rules)) * self.written_share))
-        self.quotes = OfflineDraft(brief, known=_text(kept + self.rules) if written else "")
+        self.shorteners: dict[int, OfflineDraft] = {}
+        self.yardstick = Yardstick(brief, covered)
+        self.quoter = Quoter(brief, covered, _text(self.written))
+        found, lacking = self.yardstick.compare(self.written + self.rules)
+        covered_share = self._covered_share()
+        density = min(1, found / min(1, self.written_tokens / max(1, brief.budget * covered_share)))
+        least = (SHARE_IF_THIN + (SHARE_IF_DENSE - SHARE_IF_THIN) * density**2) * covered_share
+        self.written_share = max(least, 1 - (lacking + self.yardstick.uncovered_tokens) / max(1, brief.budget))
+        kept, quotes = self._core(brief.budget)
+        self.filler = OfflineDraft(brief, known=_text(kept + quotes))
 
     def within(self, tokens: int) -> list[Entry]:
         if not self.written:
-            return self.quotes.within(tokens)
-        rules, room = [], tokens
-        for rule in reversed(self.rules):
-            if (size := self._size([rule])) <= room:
-                rules.append(rule)
-                room -= size
-        rules.reverse()
-        written = self._written_within(int(room * self.written_share))
-        asked = room - self._size(written)
-        quotes = None
-        # Quotes that the model's text already holds are left out, so the first size is only a guess.
-        for _ in range(CORRECTIONS):
-            previous, quotes = quotes, self.quotes.within(max(0, asked))
-            entries, restored = self._combined(written, rules + quotes)
-            spare = tokens - self._size(entries)
-            if abs(spare) <= tokens // 50:
-                break
-            if quotes == previous and spare > 0:
-                written = self._written_within(self._size(written) + spare)
-                entries, restored = self._combined(written, rules + quotes)
-                break
-            asked += spare
-        self.usage = replace(self.usage, restored=restored)
-        return entries
+            return self.filler.within(tokens)
+        written, quotes = self._core(tokens)
+        best = self._filled(tokens, lambda filling: self.quoter.combine(written, quotes, filling))
+        if self._size(best.entries) < tokens * LEAST_FILLED:
+            # Too little of the chat adds to the model's text, so anything not yet said will do.
+            written = self._written_within(self._size(written) + tokens - self._size(best.entries))
+            best = self._filled(tokens, lambda filling: self.quoter.combine(written, quotes, filling, is_choosy=False))
+        self.usage = replace(self.usage, restored=best.restored)
+        return best.entries
 
-    def _written_share(self) -> float:
-        """What is left for the model's text once there is room for all that offline would keep and it lacks."""
-        brief = self.brief
-        said = Source(_text(self.written + self.rules), range(0))
-        lacking = 0
-        for entry in OfflineDraft(brief).within(brief.budget):
-            if entry.number not in self.covered:
-                lacking += self._size([entry])
-            else:
-                lacking += sum(count_tokens(s) + 2 for s in split_statements(entry.text) if _is_left_out(s, said))
-        covered = sum(len(message.text) for message in brief.messages if message.number in self.covered)
-        least = LEAST_WRITTEN_SHARE * covered / max(1, sum(len(message.text) for message in brief.messages))
-        return max(least, 1 - lacking / max(1, brief.budget))
+    def _filled(self, tokens: int, combine: Callable[[list[Entry]], Quoted]) -> Quoted:
+        """Not all of the filling is used, so how much to ask for is found by trying."""
+        best = combine([])
+        bare = best_size = size = self._size(best.entries)
+        asked = tokens - bare
+        for _ in range(CORRECTIONS):
+            if best_size >= tokens * 0.99:
+                break
+            tried = combine(self.filler.within(asked))
+            size, previous = self._size(tried.entries), size
+            if best_size < size <= tokens * 1.01:
+                best, best_size = tried, size
+            if size == previous and asked > tokens * 3:
+                break
+            asked = int(asked * min(3, (tokens - bare) / max(1, size - bare)))
+        return best
+
+    def _core(self, tokens: int) -> tuple[list[Entry], list[Entry]]:
+        """The model's text, and the quotes that must go with it."""
+        rules = self._as_many_as_fit(self.rules[::-1], tokens)[::-1]
+        room = tokens - self._size(rules)
+        written = self._written_within(int(room * self.written_share))
+        room -= self._size(written) + self.yardstick.uncovered_tokens * tokens // max(1, self.brief.budget)
+        # A model that stopped short of the end leaves it to us to say where things stand.
+        state = self.yardstick.state if not self.state else []
+        details = self.yardstick.missing_details(written + rules + state)
+        return written, rules + self._as_many_as_fit(state + details, room)
+
+    def _as_many_as_fit(self, entries: list[Entry], tokens: int) -> list[Entry]:
+        fitting = []
+        for entry in entries:
+            if (size := self._size([entry])) <= tokens:
+                fitting.append(entry)
+                tokens -= size
+        return fitting
+
+    def _covered_share(self) -> float:
+        sizes = [(len(message.text), message.number in self.covered) for message in self.brief.messages]
+        return sum(size for size, is_covered in sizes if is_covered) / sum(size for size, _ in sizes)
 
     def _written_within(self, tokens: int) -> list[Entry]:
         if tokens >= self.written_tokens:
             return self.written
-        if not self.shortener:
+        state = self.state if self._size(self.state) <= tokens * STATE_SHARE else []
+        rest = self.written[: len(self.written) - len(state)]
+        if len(rest) not in self.shorteners:
             # As condensed messages, the model's statements are kept or dropped but not reworded.
-            messages = [Message(e.speaker, e.text, day=e.day, number=e.number, condensed=True) for e in self.written]
-            self.shortener = OfflineDraft(replace(self.brief, messages=messages, pinned=[], unpinned=[]))
-        return self.shortener.within(tokens)
-
-    def _combined(self, written: list[Entry], quotes: list[Entry]) -> tuple[list[Entry], int]:
-        """Each quote joins the model's entry for its message or stands in its place; and how many were restored."""
-        entries = list(written)
-        places = {(entry.number, entry.speaker): index for index, entry in enumerate(written)}
-        said: dict[Place, str] = {(entry.number, entry.speaker): as_phrase(entry.text) for entry in written}
-        restored = 0
-        for quote in quotes:
-            place = (quote.number, quote.speaker)
-            statements = [(s, as_phrase(s) not in said.get(place, "")) for s in split_statements(quote.text)]
-            count = sum(is_new for _, is_new in statements)
-            if not count:
-                continue
-            text = quote.text if count == len(statements) else join_kept(statements)
-            said[place] = said.get(place, "") + as_phrase(text)
-            restored += count * (quote.number in self.covered)
-            if place in places:
-                entry = entries[places[place]]
-                entries[places[place]] = entry._replace(text=_with_quote(entry.text, text))
-            else:
-                entries.append(quote._replace(text=text))
-        return _merged(entries), restored
+            messages = [Message(e.speaker, e.text, day=e.day, number=e.number, condensed=True) for e in rest]
+            self.shorteners[len(rest)] = OfflineDraft(replace(self.brief, messages=messages, pinned=[], unpinned=[]))
+        return self.shorteners[len(rest)].within(tokens - self._size(state)) + state
 
     def _size(self, entries: list[Entry]) -> int:
-        return count_tokens(_text(entries)) + (self.label_tokens - 1) * len(entries)
-
-
-def _is_left_out(statement: str, said: Source) -> bool:
-    # A model that passed over code has judged better than a count of identifiers could.
-    if statement.startswith(FENCES):
-        return False
-    stems = said.telling_stems(statement)
-    return bool(said.lacks(statement)) or len(stems - said.stems) * 2 > len(stems)
-
-
-def _with_quote(text: str, quote: str) -> str:
-    quote = quote.strip(f" {CUT}")
-    if "\n" in quote or quote.startswith("|"):
-        return f"{text}\n{quote}"
-    gap = "\n" if "\n" in text else " "
-    return f"{text}{gap}“{quote.removeprefix('- ')}”"
-
-
-def _merged(entries: list[Entry]) -> list[Entry]:
-    """In order, with one entry for a message that came in several pieces."""
-    merged: list[Entry] = []
-    for entry in sorted(entries, key=lambda entry: entry.number):
-        if merged and (merged[-1].number, merged[-1].speaker, merged[-1].day) == (*entry[:2], entry.day):
-            merged[-1] = entry._replace(text=f"{merged[-1].text}\n{entry.text}")
-        else:
-            merged.append(entry)
-    return merged
+        return count_tokens(_text(entries)) + self.label_tokens * len(entries)
 
 
 def _text(entries: list[Entry]) -> str:

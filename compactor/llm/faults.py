@@ -32,9 +32,9 @@ class RefusedError(Exception):
 class BusyError(Exception):
     """The same request may work later."""
 
-    def __init__(self, reason: str, retry_after: float | None) -> None:
+    def __init__(self, reason: str, retry_after: float | None, *, is_rate_limit: bool) -> None:
         super().__init__(reason)
-        self.retry_after = retry_after
+        self.retry_after, self.is_rate_limit = retry_after, is_rate_limit
 
 
 def sort_fault(error: Exception, endpoint: Endpoint, *, has_answered: bool) -> Exception:
@@ -60,12 +60,12 @@ def sort_fault(error: Exception, endpoint: Endpoint, *, has_answered: bool) -> E
     if not has_answered and causes & {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "InvalidURL"}:
         fix = "start it with `ollama serve`" if endpoint.provider == OLLAMA else "check the server and the network"
         return EngineError(f"cannot connect to {host}; {fix}, or correct --api-base")
-    if not has_answered and causes & {"JSONDecodeError", "AttributeError", "KeyError"}:
+    if not has_answered and (causes & {"JSONDecodeError", "KeyError"} or "invalid response" in text.lower()):
         return EngineError(
             f"{host} did not answer as {endpoint.provider} does; check --api-base and the model's prefix"
         )
     if status in (408, 409, 429) or (isinstance(status, int) and status >= 500):
-        return BusyError(reason, _retry_after(error))
+        return BusyError(reason, _retry_after(error), is_rate_limit=status == 429)
     return EngineError(f"{host} rejected the request ({reason}); check the model's name and --api-base")
 
 

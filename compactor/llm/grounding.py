@@ -63,6 +63,8 @@ class Source:
         text = detail.text.lower()
         if detail.kind == "number":
             return all(map(self._has_number, _NUMBER.findall(text)))
+        if detail.kind == "flag":
+            return bool(re.search(rf"{re.escape(text)}(?![a-z0-9_-])", self.text))
         if self._has_whole(text) or self._has_whole(text.removeprefix("./").rstrip("/")):
             return True
         if detail.kind == "identifier":

@@ -26,6 +26,7 @@ ASKED_SHARE = 0.85
 # A reply may run this far over what was asked before it is cut off.
 LEAST_OVERRUN, MOST_OVERRUN = 1.5, 3.0
 SHORTEST_REPLY = 60
+LEAST_WORDS_A_TOKEN = 0.42
 BACKGROUND_SHARE = 0.08
 # The background's headings, the remarks and the provider's own framing.
 FRAMING_TOKENS = 170
@@ -83,7 +84,7 @@ class Prompter:
             first=messages[0].number,
             last=messages[-1].number,
             tag=tag,
-            length=_length(chat, reply_tokens / piece.tokens),
+            length=_length(chat, piece.tokens, reply_tokens),
             background=texts["background"].format(tag=tag, lines=lines) if lines else "",
             messages=chat,
             remarks="".join(f"\n{remark}" for remark in self._remarks(piece)),
@@ -98,13 +99,13 @@ class Prompter:
             prompt_tokens,
             reply_tokens,
             max(1, min(wanted, free, self.model.output_limit)),
-            "\n".join([*source, *self.brief.labels.names.values()]),
+            "\n".join(source),
         )
 
     def _background(self, piece: Piece) -> list[tuple[str, str]]:
         room = int(piece.tokens * BACKGROUND_SHARE)
         first, last = piece.messages[0], piece.messages[-1]
-        lines = []
+        lines = [("name", f"{SPEAKER_LABELS[role]} = {name}") for role, name in self.brief.labels.names.items()]
         if self.opening and piece.before and self.opening.number <= piece.before.number:
             lines.append(("opening", _clipped(self.opening.text, room // 4)))
         rules_room = room // 3
@@ -131,11 +132,13 @@ class Prompter:
         return made
 
 
-def _length(chat: str, share: float) -> str:
+def _length(chat: str, chat_tokens: int, tokens: int) -> str:
     """Models cannot count tokens. They do better with words, or with characters where there are no spaces."""
     words = len(chat.split())
     unit, count = ("characters", len(chat)) if len(HAS_UNSPACED.findall(chat)) > words else ("words", words)
-    return str(_texts()["length"][unit].format(count=max(10, round(int(count * share), -1))))
+    # Code has few words for its tokens, but its summary is mostly prose.
+    asked = int(tokens * max(count / chat_tokens, LEAST_WORDS_A_TOKEN))
+    return str(_texts()["length"][unit].format(count=max(10, round(asked, -1))))
 
 
 def _spoken(message: Message, tokens: int, *, from_end: bool = False) -> str:

@@ -6,8 +6,6 @@ from compactor.text.blocks import split_blocks
 from compactor.text.sentences import split_sentences
 from compactor.text.words import HAS_UNSPACED, words
 
-FENCES = ("```", "~~~")
-
 
 def split_statements(text: str) -> list[str]:
     """Sentences, lines of logs and tables, and whole code blocks, each with the space or line break after it."""
@@ -21,6 +19,10 @@ def split_statements(text: str) -> list[str]:
             statements += split_sentences(line) if block.kind == "prose" else [line]
             statements[-1] += "\n"
     return statements
+
+
+def is_prose(statement: str) -> bool:
+    return all(block.kind == "prose" for block in split_blocks(statement))
 
 
 def join_kept(statements: Iterable[tuple[str, bool]]) -> str:
