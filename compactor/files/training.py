@@ -21,7 +21,8 @@ def settings_for_example(chat: Chat, settings: Settings) -> Settings:
     sizes = [count_tokens(message.with_calls()) for message in chat.messages]
     room = budget.ceiling(sum(sizes), sum(sizes), settings)
     last = chat.messages[-1]
-    if settings.keep_last is None and last.role == "assistant" and not last.calls:
+    is_kept_anyway = sum(sizes[-2:]) < int(room * budget.LAST_TURNS_SHARE)
+    if settings.keep_last is None and last.role == "assistant" and not last.calls and not is_kept_anyway:
         if sum(sizes[-2:]) <= room * EXCHANGE_SHARE:
             return replace(settings, keep_last=2)
         if sizes[-1] <= min(room * ANSWER_SHARE, room - budget.LEAST_USEFUL):

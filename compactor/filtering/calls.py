@@ -97,9 +97,9 @@ def _joined(key: str, items: list[Any]) -> str:
 
 
 def _open_task(task: object) -> str:
-    if not isinstance(task, dict) or task.get("status") in ("completed", "cancelled"):
+    if not isinstance(task, dict) or task.get("status") in ("completed", "cancelled", "deleted"):
         return ""
-    return _first(task, ("content", "step", "description", "title"))
+    return _first(task, ("content", "step", "subject", "title", "description"))
 
 
 def _is_short(value: object) -> bool:

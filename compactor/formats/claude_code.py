@@ -9,6 +9,7 @@ from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
 from compactor.formats.claude_code_branch import Line, active_lines, is_queued_prompt, is_spoken
+from compactor.formats.claude_code_tasks import list_open_tasks, mark_failed_in_background
 from compactor.formats.container import first_lines
 from compactor.formats.fields import (
     PROBE,
@@ -41,7 +42,7 @@ _SUMMARY_CLOSING = re.compile(
 # Lines that keep the app's books and hold nothing that was said.
 _BOOKKEEPING = (
     *("system", "progress", "attachment", "summary", "file-history", "queue-operation", "last-prompt", "pr-link"),
-    *("permission-mode", "mode", "ai-title", "custom-title", "tag", "agent-", "api-request"),
+    *("permission-mode", "mode", "ai-title", "custom-title", "tag", "agent-", "api-request", "cost-state", "atis-"),
 )
 # The app cuts a longer folder name here and adds a hash.
 _LONGEST_FOLDER = 200
@@ -81,6 +82,8 @@ class ClaudeCode(Format):
                     chat.begin(line.get("timestamp"))
                 reply_id = message.get("id")
                 read_content(message.get("content"), "assistant", chat)
+        mark_failed_in_background(lines, chat)
+        list_open_tasks(active, chat)
 
     def write(self, record: Any, new: NewChat) -> Any:
         # With the old sessionId, the app would append to the original file.
@@ -93,6 +96,9 @@ class ClaudeCode(Format):
                 body |= {"stop_reason": "end_turn", "usage": {"input_tokens": 0, "output_tokens": 0}}
             link = {"uuid": own, "parentUuid": parent}
             lines.append({"type": message.role, **link, **shared, "timestamp": iso_now(), "message": body})
+        if new.old.messages[0].role == "summary" and new.messages[0].text == new.old.messages[0].text:
+            # Kept whole, the app's own summary must not turn into the user's words.
+            lines[0]["isCompactSummary"] = True
         return lines
 
     def next_step(self, path: Path, record: Any) -> str:

@@ -39,6 +39,9 @@ class Codex(Format):
         now = iso_now()
         meta = {"id": _session_id(new.key), "timestamp": now, "cwd": new.old.project or str(Path.cwd())}
         meta |= {"originator": "compact", "cli_version": "0.0.0", "source": "cli", **only(_meta(record), *KEPT_META)}
+        # A thread that names a provider resumes with no other, so only one that the user set up is named.
+        if meta.get("model_provider") == "openai":
+            del meta["model_provider"]
         lines: list[tuple[str, Line]] = [("session_meta", meta)]
         for text in new.system:
             lines.append(

@@ -25,7 +25,7 @@ _SUMMARY_OPENING = "Another language model started to solve this problem"
 _BUILT_IN = ("<", "## Memory")
 _PROCESS = re.compile(r"^Process (?:exited with code (-?\d+)|running with session ID (\d+))$", re.MULTILINE)
 _REFUSED = re.compile(
-    r"\w+ (?:verification )?failed\b|failed (?:in sandbox|to )|(?:exec command |patch )?rejected|aborted"
+    r"(?:apply_patch verification|exec_command) failed|failed (?:in sandbox|to )|(?:exec command |patch )?rejected|aborted"
 )
 _BOOKKEEPING = ("session_meta", "turn_context", "event_msg", "world_state", "compacted", "")
 
@@ -119,7 +119,7 @@ def _read_user(item: Line, chat: ChatBuilder) -> None:
         elif text.startswith("<user_shell_command>"):
             chat.say("user", "\n".join(f"! {inside(piece)}" for tag, piece in _COMMAND.split(text)[:2] if tag))
             chat.remove("tool result", text)
-        elif _NOTICE.match(text) or (kind and not kind.startswith(("user", "unknown"))):
+        elif _NOTICE.match(text) or (kind and not kind.startswith(("user", "unknown")) and text[0] in "<#"):
             chat.remove("injected text", text)
         elif text.lstrip().startswith(_IDE_CONTEXTS) and _IDE_REQUEST in text:
             context, _, request = text.partition(_IDE_REQUEST)

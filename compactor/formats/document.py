@@ -29,7 +29,7 @@ class Document:
 
     @property
     def is_training_data(self) -> bool:
-        return self.format.is_training_data or (self.many and self.layout.kind == "jsonl" and self.format.holds_many)
+        return self.format.is_training_data or (self.many and self.format.holds_many)
 
     def converted_to(self, target: Format) -> "Document":
         """The same chats, laid out as a file of another format."""

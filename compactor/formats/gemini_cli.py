@@ -20,7 +20,12 @@ Item = dict[str, Any]
 SETUP = "This is the Gemini CLI. We are setting up the context for our chat."
 _SETUP_OPENINGS = ("<session_context>", "This is the Gemini CLI. We are setting", "Okay, just setting up the context")
 _CANNED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
-_NOTICES = ("Here is the user's editor context", "Here is a summary of changes in the user's editor", "System: ")
+_NOTICES = (
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor",
+    "System: Please continue.",
+    "System: Potential loop detected",
+)
 _TAGS = Tags("hook_context", "state_snapshot", "scratchpad")
 _PROJECT = re.compile(r"(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)")
 _FILES_START, _FILES_END = "--- Content from referenced files ---", "--- End of content ---"

@@ -20,7 +20,7 @@ LEAST_SHARE = 2 / 3
 
 _ENVELOPE = re.compile(
     r"<returncode>-?\d+</returncode>.*</output(?:_tail)?>|EXECUTION RESULT of \[.*|OBSERVATION:\n.*"
-    r"|.*\(Current directory: [^\n]*\)\nbash-\$",
+    r"|(?:.*\n)?\(Current directory: [^\n]*\)\nbash-\$",
     re.DOTALL,
 )
 _TOOL_CALL = Tags("tool_call")
@@ -90,16 +90,11 @@ def _step(reply: Item) -> Step | None:
         return "\n\n".join(piece for tag, piece in pieces if not tag), calls
     if action := _REACT.search(text):
         return text[: action.start()].rstrip(), [{"name": action[1], "arguments": text[action.end() :].strip()}]
-    before, fence, rest = f"\n{text}".partition("\n```") if text.count("\n```") <= 2 else _last_fence(text)
-    command, closed, after = rest.partition("\n")[2].rpartition("\n```")
-    if command := as_text(reply.get("action")).strip() or (command.strip() if fence and closed else ""):
-        return f"{before}{after}".strip(), [_shell_call(command)]
+    rest, _, after = f"\n{text}".rpartition("\n```")
+    before, fence, block = rest.rpartition("\n```")
+    if command := as_text(reply.get("action")).strip() or (block.partition("\n")[2].strip() if fence else ""):
+        return f"{before}{after}".strip() if fence else text, [_shell_call(command)]
     return None
-
-
-def _last_fence(text: str) -> tuple[str, str, str]:
-    start = text.rfind("\n```", 0, text.rfind("\n```"))
-    return text[:start], "\n```", text[start + 4 :]
 
 
 def _shell_call(command: str) -> Item:
