@@ -25,7 +25,8 @@ _SUMMARY_OPENING = "Another language model started to solve this problem"
 _BUILT_IN = ("<", "## Memory")
 _PROCESS = re.compile(r"^Process (?:exited with code (-?\d+)|running with session ID (\d+))$", re.MULTILINE)
 _REFUSED = re.compile(
-    r"(?:apply_patch verification|exec_command) failed|failed (?:in sandbox|to )|(?:exec command |patch )?rejected|aborted"
+    r"(?:apply_patch verification|exec_command) failed|failed (?:in sandbox|to )"
+    r"|(?:exec command |patch )?rejected|aborted"
 )
 _BOOKKEEPING = ("session_meta", "turn_context", "event_msg", "world_state", "compacted", "")
 
