@@ -10,6 +10,7 @@ _CLOSING = re.compile(
     r"(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n?</\w+>)*\s*\Z",
     re.MULTILINE,
 )
+_CODE = re.compile(r"(-?\d+)(?:\.0)?")
 _EDGE = 300
 
 
@@ -30,7 +31,7 @@ def _has_failed(report: object) -> bool:
     if not isinstance(report, dict):
         return False
     holders = [report, report["metadata"]] if isinstance(report.get("metadata"), dict) else [report]
-    codes = [holder[key] for holder in holders for key in _EXIT_KEYS if type(holder.get(key)) is int]
+    codes = [code for holder in holders for key in _EXIT_KEYS if (code := _CODE.fullmatch(str(holder.get(key))))]
     if codes:
-        return any(codes)
+        return any(code[1] != "0" for code in codes)
     return report.get("success") is False or report.get("isError") is True or bool(report.get("error"))

@@ -45,7 +45,7 @@ _NOTICES = (
     "# TODO LIST",
     "# task_progress",
 )
-_PROJECT = re.compile(r"# Current (?:Working|Workspace) Directory \((.+)\) Files")
+_PROJECT = re.compile(r"# Current (?:Working|Workspace) Directory \((.{1,500}?)\) Files")
 _SESSION_PROJECT = re.compile(r"Working Directory: (.+)")
 
 

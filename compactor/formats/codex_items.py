@@ -5,7 +5,7 @@ from typing import Any
 
 from compactor.filtering import ChatBuilder, Tags, fields_of, inside, reports_failure
 from compactor.formats.blocks import SYSTEM_ROLES, blocks_of, output_of, read_block, text_of
-from compactor.formats.fields import as_dict, as_text, dicts, dig, keyword
+from compactor.formats.fields import as_count, as_dict, as_text, dicts, dig, keyword
 from compactor.formats.responses import read_item
 
 Line = dict[str, Any]
@@ -76,8 +76,8 @@ def _live_items(lines: list[Line], chat: ChatBuilder) -> list[tuple[object, Line
             # The app's summary is mostly encrypted, so it is read only if the lines that it covers are not here.
             summary = {"role": "user", "content": f"{_SUMMARY_OPENING}\n{as_text(payload.get('message'))}"}
             found = dicts(payload.get("replacement_history")) or [summary]
-        elif payload.get("type") == "thread_rolled_back" and type(count := payload.get("num_turns")) is int:
-            if count > 0 and turns:
+        elif payload.get("type") == "thread_rolled_back":
+            if turns and (count := as_count(payload.get("num_turns"))):
                 start = turns[-count:][0]
                 chat.inactive(sum("role" in item for _, item in items[start:]))
                 del items[start:], turns[-count:]

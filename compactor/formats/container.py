@@ -20,7 +20,8 @@ class BrokenLine:
 
     number: int
     text: str
-    is_last: bool
+    # The last line, caught while it was being written.
+    is_torn: bool
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ def parse(text: str) -> tuple[Any, Layout]:
     """The document, or the list of its lines."""
     if not text:
         raise CompactError("the file is empty")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     try:
         return json.loads(text), Layout("json", 2 if "\n" in text else None)
     except json.JSONDecodeError as error:
@@ -62,8 +65,15 @@ def _parse_lines(text: str) -> list[Any]:
             try:
                 values.append(json.loads(line))
             except (ValueError, RecursionError):
-                values.append(BrokenLine(number, line, number == len(lines)))
+                values.append(BrokenLine(number, line, number == len(lines) and _is_cut_off(line)))
     return values
+
+
+def _is_cut_off(line: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        json.JSONDecoder().raw_decode(line)
+        return False
+    return True
 
 
 def first_lines(path: Path, count: int) -> Iterator[Any]:

@@ -10,6 +10,7 @@ from typing import Any
 from compactor.filtering import ChatBuilder, reports_failure
 from compactor.formats.base import Format, NewChat
 from compactor.formats.fields import (
+    as_count,
     as_dict,
     as_list,
     as_text,
@@ -110,7 +111,7 @@ def _state(record: Any) -> Item:
         return as_dict(record)
     root: Item = {}
     for change in deepcopy(dicts(record)):
-        *path, last = ["state", *as_list(change.get("k"))]
+        *path, last = ["state", *(key if isinstance(key, str) else as_count(key) for key in as_list(change.get("k")))]
         # A change to something that is not there is passed over.
         with suppress(LookupError, TypeError, AttributeError):
             holder: Any = root
@@ -119,8 +120,9 @@ def _state(record: Any) -> Item:
             if change.get("kind") in (0, 1):
                 holder[last] = change.get("v")
             elif change.get("kind") == 2:
+                cut = as_count(change.get("i"))
                 items = holder[last] = as_list(holder.get(last))
-                items[len(items) if change.get("i") is None else change["i"] :] = as_list(change.get("v"))
+                items[len(items) if cut is None else cut :] = as_list(change.get("v"))
             elif change.get("kind") == 3:
                 holder[last] = None
     return as_dict(root.get("state"))

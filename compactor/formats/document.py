@@ -64,7 +64,7 @@ def _document(value: Any, layout: Layout, forced: Format | None) -> Document:
     broken = next((line for line in value if isinstance(line, BrokenLine)), None)
     if broken is None:
         return document
-    if not broken.is_last:
+    if not broken.is_torn:
         raise CompactError(f"not valid JSON: line {broken.number} is malformed")
     return replace(document, records=[value[:-1]], warnings=("its last line is half written and was left out",))
 

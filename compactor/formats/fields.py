@@ -26,6 +26,12 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_count(value: object) -> int | None:
+    """A whole number, also as 2.0 or "2"."""
+    digits = str(value).removesuffix(".0") if isinstance(value, int | float | str) else ""
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else None
+
+
 def dicts(value: object) -> list[dict[str, Any]]:
     """The objects in a list."""
     return [item for item in as_list(value) if isinstance(item, dict)]

@@ -7,7 +7,7 @@ from compactor.chat import Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import blocks_of, read_block, speaker_of, text_block, text_of
-from compactor.formats.fields import as_text, dicts, dig, first_dicts, keyword, new_id, now_ms, with_new_ids
+from compactor.formats.fields import as_count, as_text, dicts, dig, first_dicts, keyword, new_id, now_ms, with_new_ids
 
 Item = dict[str, Any]
 
@@ -49,8 +49,8 @@ class LMStudio(Format):
 
 
 def _selected(message: Item) -> Item:
-    versions, index = dicts(message.get("versions")) or [{}], message.get("currentlySelected")
-    return versions[index if isinstance(index, int) and 0 <= index < len(versions) else -1]
+    versions, index = dicts(message.get("versions")) or [{}], as_count(message.get("currentlySelected"))
+    return versions[index if index is not None and index < len(versions) else -1]
 
 
 def _is_system(version: Item) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
-from compactor.formats.fields import as_list, as_text, dicts, dig, first_dicts, iso_now, new_id, without
+from compactor.formats.fields import as_list, dicts, dig, first_dicts, iso_now, keyword, new_id, without
 
 Line = dict[str, Any]
 
@@ -22,7 +22,7 @@ class SillyTavern(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         lines = _messages(record)
         is_group = (
-            len({as_text(line.get("name")) for line in lines if not (line.get("is_user") or line.get("is_system"))}) > 1
+            len({keyword(line.get("name")) for line in lines if not (line.get("is_user") or line.get("is_system"))}) > 1
         )
         for line in lines:
             chat.begin(line.get("send_date"))

@@ -161,6 +161,40 @@ def test_roo_is_read_from_its_summary_and_a_file_cannot_speak_for_the_user():
     assert [words for _, words in said(messages)] == ["We chose Vite.", "[read_file: a.xml]", "Which port?", "8080"]
 
 
+def test_the_summaries_of_opencode_and_continue_replace_what_they_cover():
+    turns = [("user", "Old.", None), ("assistant", "We chose Vite.", True), ("user", "Go on.", {"diffs": []})]
+    opencode = {
+        "messages": [{"info": {"role": role, "summary": flag}, "parts": [text(words)]} for role, words, flag in turns]
+    }
+    history = [{"message": user("Old."), "conversationSummary": "We chose Vite."}, {"message": user("Go on.")}]
+    assert said(opencode) == said({"history": history}) == [("summary", "We chose Vite."), ("user", "Go on.")]
+
+
+def test_codex_reads_a_replacement_history_only_if_the_earlier_lines_are_gone():
+    meta, asked = rollout(response_message("user", "Add a cache."))
+    compacted = {"type": "compacted", "payload": {"replacement_history": [asked["payload"], {"type": "compaction"}]}}
+    assert said([meta, asked, compacted]) == said([meta, compacted]) == [("user", "Add a cache.")]
+
+
+def test_a_whole_last_line_with_a_fault_is_not_taken_for_a_torn_one(tmp_path):
+    source = write_file(tmp_path, "rollout.jsonl")
+    source.write_bytes(source.read_bytes().rstrip() + b",")
+    assert "is malformed" in run(source).err
+
+
+@pytest.mark.parametrize(
+    ("step", "output"),
+    [
+        ('<tool_call>\n{"name": "sh", "arguments": {"cmd": "make"}}\n</tool_call>', "<tool_response>x</tool_response>"),
+        ("<function=sh>\n<parameter=command>make</parameter>\n</function>", "EXECUTION RESULT of [sh]:\nx"),
+        ('Action: sh\nAction Input: {"command": "make"}', "Observation: x"),
+    ],
+)
+def test_calls_written_as_text_become_call_lines(step, output):
+    messages = text_agent() + [assistant(f"Building.\n{step}"), user(output)] * 2
+    assert said(messages)[1:] == [("assistant", "Building.\n[sh: make]")] * 2
+
+
 def text_agent(*outputs):
     messages = [{"role": "system", "content": "Reply with one command."}, user("Fix the build.")]
     for output in outputs:

@@ -91,6 +91,7 @@ def test_files_as_people_save_them_read_the_same(name):
         clean.encode("utf-16"),
         clean.encode("utf-16-be"),
         ("\r\n" + clean.replace("\n", "\r\n\r\n")).encode(),
+        clean.replace("\n", "\r").encode(),
         as_text(name, changed(value, shouted)).encode(),
         as_text(name, changed(value, with_nulls)).encode(),
     ):
