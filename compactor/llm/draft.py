@@ -12,8 +12,10 @@ from compactor.summary.protocol import Brief, Entry, Usage
 from compactor.tokens import count_tokens
 
 # However much there is to restore, the model's text keeps a share of the room for the messages that it covered:
-# from the first of these, if it says nothing, to the second, if it says as much for its size as selection does.
-SHARE_IF_THIN, SHARE_IF_DENSE = 0.15, 0.9
+# from the first of these to the second, by its merit.
+SHARE_IF_THIN, SHARE_IF_DENSE = 0.15, 0.88
+# Text that is merely cut short is about as dense as the first, and a good summary as the second.
+THIN, DENSE = 0.9, 1.05
 # Where things stand is not cut down unless it would take more than this of the model's text.
 STATE_SHARE = 0.25
 CORRECTIONS = 5
@@ -39,11 +41,7 @@ class ModelDraft:
         self.shorteners: dict[int, OfflineDraft] = {}
         self.yardstick = Yardstick(brief, covered)
         self.quoter = Quoter(brief, covered, _text(self.written))
-        found, lacking = self.yardstick.compare(self.written + self.rules)
-        covered_share = self._covered_share()
-        density = min(1, found / min(1, self.written_tokens / max(1, brief.budget * covered_share)))
-        least = (SHARE_IF_THIN + (SHARE_IF_DENSE - SHARE_IF_THIN) * density**2) * covered_share
-        self.written_share = max(least, 1 - (lacking + self.yardstick.uncovered_tokens) / max(1, brief.budget))
+        self.written_share = self._written_share()
         kept, quotes = self._core(brief.budget)
         self.filler = OfflineDraft(brief, known=_text(kept + quotes))
 
@@ -95,9 +93,18 @@ class ModelDraft:
                 tokens -= size
         return fitting
 
-    def _covered_share(self) -> float:
+    def _written_share(self) -> float:
+        """What is left once there is room for all that the model left out, or more if its text has earned more."""
+        budget = max(1, self.brief.budget)
         sizes = [(len(message.text), message.number in self.covered) for message in self.brief.messages]
-        return sum(size for size, is_covered in sizes if is_covered) / sum(size for size, _ in sizes)
+        covered = sum(size for size, is_covered in sizes if is_covered) / sum(size for size, _ in sizes)
+        found, lacking = self.yardstick.compare(self.written + self.rules)
+        # Text earns its room by saying what selection would in as few tokens, or by being denser than selection.
+        agreement = found / min(1, self.written_tokens / (budget * covered))
+        density = self.yardstick.density(self.written, min(budget, self.written_tokens))
+        merit = min(1, max(agreement**2, (density - THIN) / (DENSE - THIN)))
+        earned = (SHARE_IF_THIN + (SHARE_IF_DENSE - SHARE_IF_THIN) * merit) * covered
+        return max(earned, 1 - (lacking + self.yardstick.uncovered_tokens) / budget)
 
     def _written_within(self, tokens: int) -> list[Entry]:
         if tokens >= self.written_tokens:

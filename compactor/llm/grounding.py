@@ -4,7 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from compactor.text.details import Detail, exact_details
+from compactor.llm.statements import details_of
+from compactor.text.details import Detail
 from compactor.text.languages import languages_of, lexicon
 from compactor.text.words import words
 
@@ -25,9 +26,10 @@ _NUMBER_WORDS = (
 )
 _SPELLED = {word: str(value) for value, names in enumerate(_NUMBER_WORDS.split("|")) for word in names.split()}
 _SPELLED |= {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90", "hundred": "100"}
-# The model's own numbering: a list's marker, "(2)", or a reference to a message.
-_NUMBERING = re.compile(r"^\W{0,6}\d{1,2}[.)] |(?<!\S)\(?\d\) ")
+# The model's own numbering: "(2)", or a reference to a message.
+_NUMBERING = re.compile(r"(?<!\S)\(?\d\) ")
 _REFERENCE = re.compile(r"#(\d{1,9})\b")
+_SUFFIXES = ("based", "style", "like", "only", "related", "specific", "compatible")
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _NAME = re.compile(r"[a-z_][a-z0-9_]+")
 
@@ -56,7 +58,7 @@ class Source:
         text = _NUMBERING.sub(" ", unicodedata.normalize("NFKC", statement).replace("\\_", "_"))
         text = _REFERENCE.sub(lambda match: "" if int(match[1]) in self.message_numbers else match[0], text)
         code = " ".join(_CODE_SPAN.findall(text)).lower()
-        lacking = [detail.text for detail in exact_details(text) if not self._has(detail, code)]
+        lacking = [detail.text for detail in details_of(text) if not self._has(detail, code)]
         return lacking + [name for name in _NAME.findall(code) if name not in self.text]
 
     def _has(self, detail: Detail, code: str) -> bool:
@@ -77,9 +79,7 @@ class Source:
         return detail.kind == "path" and len(parts) > 1 and is_list and all(map(self._has_part, parts))
 
     def _has_part(self, part: str) -> bool:
-        if part.isalpha() and part in ("based", "style", "like", "only", "related", "specific", "compatible"):
-            return True
-        return self._has_number(part) if part.isdigit() else self._has_whole(part)
+        return self._has_number(part) if part.isdigit() else part in _SUFFIXES or self._has_whole(part)
 
     def _has_whole(self, text: str) -> bool:
         if text in self.names:

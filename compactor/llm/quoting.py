@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from compactor.chat import Speaker
 from compactor.llm.grounding import Source
-from compactor.llm.statements import as_phrase, is_prose, split_statements
+from compactor.llm.statements import as_phrase, details_of, is_prose, split_statements
 from compactor.summary.markup import CUT
 from compactor.summary.protocol import Brief, Entry
-from compactor.text.details import exact_details
 from compactor.text.words import words
 
 # A quote stands in for a statement of the model's if it has this share of the statement's words.
@@ -35,7 +34,7 @@ class Quoter:
         self.originals = {m.number: as_phrase(m.text) for m in brief.messages if m.number in covered}
         source = Source(written, range(0))
         self.known = source.stems
-        self.stems, self.details = cache(source.telling_stems), cache(lambda text: set(exact_details(text)))
+        self.stems, self.details = cache(source.telling_stems), cache(details_of)
         self.split, self.phrase, self.position = cache(split_statements), cache(as_phrase), cache(self._position)
 
     def combine(

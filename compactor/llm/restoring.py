@@ -7,17 +7,15 @@ from functools import cache
 from typing import NamedTuple
 
 from compactor.llm.grounding import Source
-from compactor.llm.statements import is_prose, split_statements
+from compactor.llm.statements import details_of, is_prose, split_statements
 from compactor.offline import OfflineDraft
 from compactor.summary.protocol import Brief, Entry
-from compactor.text.details import exact_details
 from compactor.text.languages import any_of, languages_of, lexicon
 from compactor.tokens import count_tokens
 
 QUOTE_MARK_TOKENS = 2
 # The model may say in one entry what was said in the messages around it.
 NEARBY = (-1, 0, 1)
-_LIST_MARKER = re.compile(r"^\d{1,3}[.)] ")
 
 # A name means the same anywhere in a chat. A number does not, so it comes with the message that it is in.
 Key = tuple[str, int | None]
@@ -32,10 +30,11 @@ class _Quote(NamedTuple):
 
 class Yardstick:
     def __init__(self, brief: Brief, covered: set[int]) -> None:
-        entries = OfflineDraft(brief).within(brief.budget)
+        self.selection = OfflineDraft(brief)
+        entries = self.selection.within(brief.budget)
         sample = " ".join(entry.text[:400] for entry in entries[:50])
         pronoun = re.compile(any_of(lexicon(tuple(sorted(languages_of(sample)))).phrases("pronouns")), re.IGNORECASE)
-        self.stems, self.details = Source(sample, range(0)).telling_stems, cache(exact_details)
+        self.stems, self.details = Source(sample, range(0)).telling_stems, cache(details_of)
         self.state = [e for e in entries if e.number in covered and e.number >= (brief.state_from or math.inf)]
         # The size of the entries for messages that the model did not summarise.
         self.uncovered_tokens = 0
@@ -69,6 +68,15 @@ class Yardstick:
                     lacking += quote.tokens + QUOTE_MARK_TOKENS
         return kept / wanted if wanted else 1.0, lacking
 
+    def density(self, said: list[Entry], tokens: int) -> float:
+        """Its telling words for each token, over those of a selection of this size."""
+
+        def per_token(entries: list[Entry]) -> float:
+            size = sum(count_tokens(entry.text) + QUOTE_MARK_TOKENS for entry in entries)
+            return sum(len(self.stems(entry.text)) for entry in entries) / max(1, size)
+
+        return per_token(said) / (per_token(self.selection.within(tokens)) or 1)
+
     def missing_details(self, said: list[Entry]) -> list[Entry]:
         """A statement for each exact detail that `said` lacks, the most important first."""
         details = self._details_in(said)
@@ -91,7 +99,7 @@ def _quote(entry: Entry, statement: str) -> _Quote:
     prose = is_prose(statement)
     details = frozenset(
         (text, entry.number if kind == "number" else None)
-        for kind, text in exact_details(_LIST_MARKER.sub("", statement))
+        for kind, text in details_of(statement)
         # The numbers in a log are mostly times and line numbers.
         if prose or kind != "number"
     )

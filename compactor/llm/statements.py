@@ -1,10 +1,14 @@
 """Take an entry apart into what can be kept or dropped whole."""
 
+import re
 from collections.abc import Iterable
 
 from compactor.text.blocks import split_blocks
+from compactor.text.details import Detail, exact_details
 from compactor.text.sentences import split_sentences
 from compactor.text.words import HAS_UNSPACED, words
+
+_LIST_MARKER = re.compile(r"^\W{0,6}\d{1,3}[.)] ", re.MULTILINE)
 
 
 def split_statements(text: str) -> list[str]:
@@ -23,6 +27,11 @@ def split_statements(text: str) -> list[str]:
 
 def is_prose(statement: str) -> bool:
     return all(block.kind == "prose" for block in split_blocks(statement))
+
+
+def details_of(text: str) -> set[Detail]:
+    """Its exact details, which the numbers of a list are not."""
+    return set(exact_details(_LIST_MARKER.sub("", text)))
 
 
 def join_kept(statements: Iterable[tuple[str, bool]]) -> str:

@@ -19,7 +19,7 @@ from compactor.summary.protocol import Brief, Entry, Listener, Usage
 
 MOST_AT_ONCE = 12
 # Ollama answers one request at a time unless told otherwise, and the rest would time out in its queue.
-MOST_AT_ONCE_OLLAMA = 2
+MOST_AT_ONCE_OLLAMA = 1
 
 
 @dataclass(frozen=True)

@@ -175,3 +175,16 @@ def test_a_thin_summary_gives_way_to_what_the_user_said(model):
     model.respond = lambda seen: summarise(seen, 0.4)
     assert model.compact(chat).report["engine"] == "openai/mock"
     assert "allergic to pistachios" in model.summary
+
+
+def test_a_dense_summary_that_fits_is_kept_whole(model):
+    def telegram(seen):
+        for number, speaker, text in seen.messages:
+            telling = [word for word in text.partition(". ")[0].split() if len(word) > 5 and word.isalpha()]
+            yield f"**#{number} {speaker}:** {' '.join(telling[::-1][:3])}."
+
+    model.respond = lambda seen: "\n".join(telegram(seen))
+    assert in_band(model.compact(long_chat(30)))
+    statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0])]
+    # A quote may stand in for a statement whose words it holds.
+    assert sum(statement in model.summary for statement in statements) > len(statements) * 0.7
