@@ -9,7 +9,7 @@ from compactor.llm.grounding import Source
 from compactor.llm.parsing import Written, parse_reply
 from compactor.llm.pieces import Piece
 from compactor.llm.prompt import Request
-from compactor.llm.statements import as_phrase, join_kept, split_statements
+from compactor.llm.statements import as_phrase, join_kept, split_statements, word_runs
 from compactor.summary.protocol import Entry, Rule
 from compactor.text.words import words
 from compactor.tokens import count_tokens
@@ -48,8 +48,7 @@ def check_reply(reply: Reply, piece: Piece, request: Request, rules: list[Rule])
 
 def _variety(text: str) -> float:
     """The share of its runs of words that are new. A loop has few."""
-    found = words(text)
-    runs = list(zip(*(found[start:] for start in range(LOOP_WORDS)), strict=False))
+    runs = word_runs(words(text), LOOP_WORDS)
     return len(set(runs)) / len(runs) if runs else 1.0
 
 

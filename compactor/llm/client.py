@@ -20,6 +20,8 @@ LONGEST_WAIT = 300
 TIMEOUT_SECONDS = 900
 # No tokenizer is this much thriftier than ours.
 LEAST_READ_SHARE = 0.55
+# A count under this is a server's placeholder, not a window.
+SMALLEST_WINDOW = 1024
 # A count that lands exactly on a common window was cut to it.
 _FULL_WINDOWS = frozenset(size - spare for size in (2048, 4096, 8192) for spare in (0, 1))
 
@@ -107,10 +109,11 @@ class Client:
                 return Reply("")
             raise fault from error
         self._answers += 1
-        return _read(response, request)
+        # A hosted provider would raise an error instead.
+        return _read(response, request, may_truncate=bool(endpoint.api_base))
 
 
-def _read(response: Any, request: Request) -> Reply:
+def _read(response: Any, request: Request, *, may_truncate: bool) -> Reply:
     choice = response.choices[0] if response.choices else None
     text = (choice and choice.message.content) or ""
     usage = getattr(response, "usage", None)
@@ -118,7 +121,8 @@ def _read(response: Any, request: Request) -> Reply:
     return Reply(
         text,
         is_cut_off=choice is not None and choice.finish_reason in ("length", "content_filter"),
-        is_half_read=0 < read < request.prompt_tokens * LEAST_READ_SHARE or read in _FULL_WINDOWS,
+        is_half_read=may_truncate
+        and (SMALLEST_WINDOW <= read < request.prompt_tokens * LEAST_READ_SHARE or read in _FULL_WINDOWS),
         prompt_tokens=read or request.prompt_tokens,
         completion_tokens=written or count_tokens(text),
     )

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from compactor.chat import Speaker
 from compactor.llm.grounding import Source
-from compactor.llm.statements import as_phrase, details_of, is_prose, split_statements
+from compactor.llm.statements import as_phrase, details_of, is_prose, split_statements, word_runs
 from compactor.summary.markup import CUT
 from compactor.summary.protocol import Brief, Entry
 from compactor.text.words import words
@@ -16,8 +17,12 @@ SAME_SHARE = 0.9
 # A quote that only fills room must bring this many telling words that its entry lacks.
 LEAST_NEW_WORDS = 3
 END_LETTERS = 24
+RUN_WORDS = 4
+# Only a giant message has more statements than this with the same longest word.
+MOST_ALIKE = 8
 
 Place = tuple[int, Speaker]
+Run = tuple[str, ...]
 
 
 class Quoted(NamedTuple):
@@ -35,7 +40,7 @@ class Quoter:
         source = Source(written, range(0))
         self.known = source.stems
         self.stems, self.details = cache(source.telling_stems), cache(details_of)
-        self.split, self.phrase, self.position = cache(split_statements), cache(as_phrase), cache(self._position)
+        self.split, self.runs, self.position = cache(split_statements), cache(_runs), cache(self._position)
 
     def combine(
         self, written: list[Entry], needed: list[Entry], filling: list[Entry], *, is_choosy: bool = True
@@ -44,10 +49,10 @@ class Quoter:
         own = {(entry.number, entry.speaker): entry for entry in written}
         added: dict[Place, list[str]] = defaultdict(list)
         blank: dict[Place, Entry] = {}
-        said = {place: self.phrase(entry.text) for place, entry in own.items()}
         offline = [quote for quote in filling if quote.number not in self.covered]
-        for quote in offline:
-            said[quote[:2]] = said.get(quote[:2], "") + self.phrase(quote.text)
+        said: dict[Place, set[Run]] = defaultdict(set)
+        for entry in written + offline:
+            said[entry.number, entry.speaker].update(*map(self.runs, self.split(entry.text)))
         optional = [quote for quote in filling if quote.number in self.covered]
         if is_choosy:
             optional = [self._what_adds(quote, own.get(quote[:2])) for quote in optional]
@@ -55,8 +60,8 @@ class Quoter:
             place = (quote.number, quote.speaker)
             blank[place] = quote._replace(text="")
             for statement in self.split(quote.text):
-                if self.phrase(statement) not in said.get(place, ""):
-                    said[place] = said.get(place, "") + self.phrase(statement)
+                if not self.runs(statement) <= said[place]:
+                    said[place] |= self.runs(statement)
                     added[place].append(statement)
         for place, statements in added.items():
             statements.sort(key=lambda statement: self.position(place[0], statement))
@@ -85,9 +90,20 @@ class Quoter:
         return next((position for position in found if position >= 0), len(original))
 
 
+def _runs(statement: str) -> set[Run]:
+    """A statement has been said if all its runs of words have. In a giant message, a search would be too slow."""
+    found = words(statement)
+    return set(word_runs(found, min(RUN_WORDS, len(found))))
+
+
 def _joined(statements: list[str], quotes: list[str]) -> str:
     """A quote takes the place of the model's statements that it holds whole. The rest follow."""
     own_words = [set(words(statement)) for statement in statements]
+    by_longest_word = defaultdict(list)
+    for index, found in enumerate(own_words):
+        # One or two words may be in a quote by chance.
+        if len(found) > 2:
+            by_longest_word[max(sorted(found), key=len)].append(index)
     gap = "\n" if any(statement.endswith("\n") for statement in statements[:-1]) else " "
     parts, after = list(statements), []
     for quote in quotes:
@@ -96,25 +112,19 @@ def _joined(statements: list[str], quotes: list[str]) -> str:
         if statements and not is_line:
             text = f"“{text.removeprefix('- ')}”"
         quote_words = set() if is_line else set(words(quote))
-        for index, found in enumerate(own_words):
-            # One or two words may be in a quote by chance.
-            if len(found) > 2 and len(found & quote_words) >= len(found) * SAME_SHARE:
+        for index in sorted(index for word in quote_words for index in by_longest_word.get(word, [])[:MOST_ALIKE]):
+            if (found := own_words[index]) and len(found & quote_words) >= len(found) * SAME_SHARE:
                 end = "\n" if statements[index].endswith("\n") else " "
                 parts[index], own_words[index], text = text + end if text else end.strip(" "), set(), ""
         after += [(text, is_line)] if text else []
-    joined, was_line = "".join(parts).rstrip(), bool(statements) and not is_prose(statements[-1])
+    parts, was_line = ["".join(parts).rstrip()], bool(statements) and not is_prose(statements[-1])
     for text, is_line in after:
-        joined += ("\n" if is_line or was_line else gap) + text
+        parts += ["\n" if is_line or was_line else gap, text]
         was_line = is_line
-    return joined.strip()
+    return "".join(parts).strip()
 
 
 def merged(entries: list[Entry]) -> list[Entry]:
     """In order, with one entry for a message that came in several pieces."""
-    result: list[Entry] = []
-    for entry in sorted(entries, key=lambda entry: entry.number):
-        if result and result[-1]._replace(text="") == entry._replace(text=""):
-            result[-1] = entry._replace(text=f"{result[-1].text}\n{entry.text}")
-        else:
-            result.append(entry)
-    return result
+    runs = groupby(sorted(entries, key=lambda entry: entry.number), key=lambda entry: entry._replace(text=""))
+    return [blank._replace(text="\n".join(entry.text for entry in run)) for blank, run in runs]

@@ -50,3 +50,7 @@ def as_phrase(text: str) -> str:
     if HAS_UNSPACED.search(text):
         return "".join(filter(str.isalnum, text.lower()))
     return f" {' '.join(words(text))} "
+
+
+def word_runs(found: list[str], length: int) -> list[tuple[str, ...]]:
+    return list(zip(*(found[start:] for start in range(length)), strict=False))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -94,7 +95,8 @@ class MockServer(ThreadingHTTPServer):
         self.server_close()
 
     def handle_error(self, request, client_address):
-        if self.socket.fileno() >= 0:
+        # An interrupted client hangs up.
+        if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from difflib import SequenceMatcher
+from itertools import product
 
 import pytest
 from mock_server import Answer, summarise
@@ -181,10 +182,25 @@ def test_a_dense_summary_that_fits_is_kept_whole(model):
     def telegram(seen):
         for number, speaker, text in seen.messages:
             telling = [word for word in text.partition(". ")[0].split() if len(word) > 5 and word.isalpha()]
-            yield f"**#{number} {speaker}:** {' '.join(telling[::-1][:3])}."
+            yield f"**#{number} {speaker}:** {' '.join(telling[::-1][:3])} etc."
 
     model.respond = lambda seen: "\n".join(telegram(seen))
     assert in_band(model.compact(long_chat(30)))
     statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0])]
-    # A quote may stand in for a statement whose words it holds.
-    assert sum(statement in model.summary for statement in statements) > len(statements) * 0.7
+    assert all(statement in model.summary for statement in statements)
+
+
+@each_protocol
+def test_a_chinese_chat_takes_a_chinese_reply_and_no_english_one(model, protocol):
+    cities, goods = "北京 上海 杭州 成都 西安 南京 武汉".split(), "茶叶 丝绸 瓷器 家具 药材 图书".split()  # noqa: SIM905
+    chat = []
+    for city, thing in product(cities, goods):
+        chat.append(user(f"请问{city}仓库的{thing}什么时候发货？客户已经催了好几次，希望尽快得到答复。"))
+        chat.append(assistant(f"{city}仓库的{thing}正在打包，预计下周发出。运输途中如有延误，我们会及时通知客户。"))
+    model.respond = lambda seen: "\n".join(f"**#{n} {who}：** 关于{text[:12]}。" for n, who, text in seen.messages)
+    result = model.compact(chat, protocol=protocol)
+    assert in_band(result)
+    assert result.report["engine"] == f"{protocol}/mock"
+    assert " characters" in model.seen[0].user
+    model.respond = lambda seen: "\n".join(f"**#{n} {who}:** Shipping {'x' * n}." for n, who, _ in seen.messages)
+    assert model.compact(chat, "--force", protocol=protocol).report["engine"] == "offline"

@@ -60,6 +60,11 @@ def test_a_prompt_that_the_server_silently_cut_is_sent_again_in_halves(model):
     assert (result.report["usage"]["pieces"], result.report["usage"]["offline_pieces"]) == (2, 0)
 
 
+def test_a_placeholder_for_usage_is_not_taken_for_a_cut(model):
+    model.respond = lambda seen: Answer(summarise(seen), prompt_tokens=10)
+    assert model.compact(long_chat(30)).report["usage"]["calls"] == 1
+
+
 def test_ollama_is_told_its_window_and_not_to_truncate(model):
     model.compact(None, "--window", 4096, protocol="ollama")
     assert model.seen[0].body["options"]["num_ctx"] == 4096
