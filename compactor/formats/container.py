@@ -70,10 +70,14 @@ def _parse_lines(text: str) -> list[Any]:
 
 
 def _is_cut_off(line: str) -> bool:
-    with suppress(ValueError, RecursionError):
-        json.JSONDecoder().raw_decode(line)
-        return False
-    return True
+    """Whether a line that does not parse merely stops early, and is not whole with a fault in it."""
+    try:
+        json.loads(line)
+    except json.JSONDecodeError as error:
+        return not line.endswith(("}", ",")) or error.pos >= len(line) or error.msg.startswith("Unterminated")
+    except (ValueError, RecursionError):
+        pass
+    return False
 
 
 def first_lines(path: Path, count: int) -> Iterator[Any]:

@@ -5,11 +5,12 @@ import time
 from pathlib import Path
 
 import pytest
-from app_files import claude_line, response_message, rollout, text, write_file
+from app_files import as_text, claude_line, codex, response_message, rollout, text, write_file
 from support import assistant, run, user
 
+from compactor.errors import CompactError
 from compactor.filtering.calls import describe_call
-from compactor.formats import detect, read_chat
+from compactor.formats import detect, load, read_chat
 from compactor.summary.last_turns import unanswered_request
 
 
@@ -176,10 +177,13 @@ def test_codex_reads_a_replacement_history_only_if_the_earlier_lines_are_gone():
     assert said([meta, asked, compacted]) == said([meta, compacted]) == [("user", "Add a cache.")]
 
 
-def test_a_whole_last_line_with_a_fault_is_not_taken_for_a_torn_one(tmp_path):
-    source = write_file(tmp_path, "rollout.jsonl")
-    source.write_bytes(source.read_bytes().rstrip() + b",")
-    assert "is malformed" in run(source).err
+def test_a_last_line_may_be_torn_anywhere_but_not_malformed():
+    whole = as_text("a.jsonl", codex()).rstrip().encode()
+    for end in range(whole.rfind(b"\n") + 2, len(whole)):
+        assert "half written" in load(whole[:end]).warnings[0]
+    for malformed in (whole + b",", whole[:-1] + b",}"):
+        with pytest.raises(CompactError, match="is malformed"):
+            load(malformed)
 
 
 @pytest.mark.parametrize(
