@@ -1,6 +1,7 @@
 """Tell a message's prose from its code, logs, quotes and tables."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +21,7 @@ _MACHINE_START = re.compile(
     re.VERBOSE,
 )
 _MACHINE_ENDS = ("{", "}", ");", "\\", "(", "[")
+_TAG = re.compile(r"\n([a-z][\w.-]{1,30}):")
 _SYMBOL = re.compile(r"[=_{}<>|\\/;\[\]\t]|   +")
 _INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]*\)|https?://\S+")
 
@@ -37,6 +39,9 @@ def split_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     block: Block | None = None
     is_fenced = False
+    # Programs start line after line with their name.
+    tags = _TAG.findall("\n" + text)
+    tagged = {tag for tag, times in Counter(tags).items() if times > 2} if len(tags) > 2 else set()
     for line in text.replace("\r\n", "\n").split("\n"):
         fence = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if is_fenced and block:
@@ -51,7 +56,7 @@ def split_blocks(text: str) -> list[Block]:
             if block and block.kind == "prose":
                 block.lines.append("")
         else:
-            kind = _kind(line, stripped, block)
+            kind = _kind(line, stripped, block, tagged)
             if block is None or block.kind != kind:
                 block = Block(kind, [])
                 blocks.append(block)
@@ -59,7 +64,7 @@ def split_blocks(text: str) -> list[Block]:
     return blocks
 
 
-def _kind(line: str, stripped: str, previous: Block | None) -> Kind:
+def _kind(line: str, stripped: str, previous: Block | None, tagged: set[str]) -> Kind:
     first = stripped[0]
     if first == "|" and stripped.endswith("|"):
         return "table"
@@ -71,9 +76,13 @@ def _kind(line: str, stripped: str, previous: Block | None) -> Kind:
         return "log"
     if line[0] in " \t" and previous is not None and previous.kind == "log":
         return "log"
+    if tagged and stripped.partition(":")[0] in tagged:
+        return "log"
     sample = stripped[:400]
     if len(_SYMBOL.findall(sample)) * 12 > len(sample):
         sample = _INLINE_CODE.sub("word", sample)
-        if len(_SYMBOL.findall(sample)) * 12 > len(sample) and not stripped.endswith((".", "?", "。")):
+        pieces = sample.replace(",", "").split()
+        is_wordy = sum(map(str.isalpha, pieces)) * 5 >= len(pieces) * 3 and "  " not in sample and "\t" not in sample
+        if len(_SYMBOL.findall(sample)) * 12 > len(sample) and not is_wordy and not stripped.endswith((".", "?", "。")):
             return "log"
     return "prose"

@@ -19,6 +19,10 @@ def cue_file(name: str) -> dict[str, Any]:
     return tomllib.loads((CUES / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+def split_list(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(","))))
+
+
 @cache
 def _signs() -> list[tuple[str, frozenset[str], re.Pattern[str] | None]]:
     return [
@@ -27,20 +31,20 @@ def _signs() -> list[tuple[str, frozenset[str], re.Pattern[str] | None]]:
     ]
 
 
-def languages_of(text: str) -> tuple[str, ...]:
-    """The languages with cues that the text is in, likeliest first. English if there is no sign of any."""
+def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
+    """The languages with cues that the text is in, likeliest first."""
     found = words(text)
     scores = {}
     for code, common, letters in _signs():
         scores[code] = sum(map(common.__contains__, found)) if common else 0
         if letters and not text.isascii():
             scores[code] += len(letters.findall(text))
-    best = max(scores.values())
     if scores["ja"]:
         # Japanese is written with Chinese characters too.
         scores["ja"] += scores.pop("zh")
-    likely = [code for code, score in scores.items() if score and score * 3 > best]
-    return tuple(sorted(likely, key=lambda code: -scores[code])) or (ENGLISH,)
+    best = max(scores.values())
+    likely = [code for code, score in scores.items() if score and score * 2 > best]
+    return tuple(sorted(likely, key=lambda code: -scores[code])) or (default,)
 
 
 def any_of(phrases: Iterable[str]) -> str:
@@ -71,12 +75,26 @@ class Lexicon:
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._files = [cue_file(code)["words"] for code in languages]
         self.common = frozenset(self.phrases("common"))
+        self.common_characters = frozenset("".join(self.phrases("common_characters")))
+        self.vague = frozenset(self.phrases("vague"))
+        self.times = frozenset(self.phrases("times"))
+        self.first_person = frozenset(self.phrases("first_person"))
+        self.second_person = frozenset(self.phrases("second_person"))
         self.negations = self.word_list("negations")
         self.conditions = self.word_list("conditions")
+        self.refers_back = self.word_list("refers_back")
         self.changes = self.word_list("changes")
+        self.empty = self.common | self.vague
+        self.not_topics = self.empty | self.changes.spaced | frozenset(self.phrases("setters"))
+        self.decisions = frozenset(self.phrases("decisions"))
+        self.no_subject = self.empty.union(
+            *map(self.phrases, ("choices", "ordinals", "assents", "refusals", "setters"))
+        )
+        self.contrast = re.compile(any_of(self.phrases("contrasts")), re.IGNORECASE)
+        self.ordinals = {word: place % 5 + 1 for place, word in enumerate(self.phrases("ordinals"))}
 
     def phrases(self, name: str) -> list[str]:
-        return [phrase for file in self._files for part in file.get(name, "").split(",") if (phrase := part.strip())]
+        return [phrase for file in self._files for phrase in split_list(file.get(name, ""))]
 
     def word_list(self, name: str) -> WordList:
         phrases = self.phrases(name)
@@ -87,3 +105,9 @@ class Lexicon:
 @cache
 def lexicon(languages: tuple[str, ...]) -> Lexicon:
     return Lexicon(languages)
+
+
+def lexicon_for(texts: list[str]) -> Lexicon:
+    """The cues for a chat, judged from a sample. English is always among them: people mix it into any language."""
+    sample = " ".join(text[:200] for text in texts[:: len(texts) // 40 + 1])
+    return lexicon(tuple(sorted({ENGLISH, *languages_of(sample)})))

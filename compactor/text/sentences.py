@@ -2,7 +2,9 @@
 
 import re
 
-_END = re.compile(r"""[.!?؟।]+["'”’»)\]*]*[ \t]+|[。！？]+[」』”）]*[ \t]*""")
+QUESTION_MARKS = ("?", "？", "؟")
+
+_END = re.compile(r"""[.!?؟।。！？](?:(?<=[。！？])[。！？」』”）]*[ \t]*|["'”’»)\]*]{0,4}[ \t]+)""")
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d_]|e\.g|i\.e|[Vv]s|etc|cf|approx|incl|Mrs?|Ms|Dr|Dra|Prof|Sr|Sra|St|Jr|Inc|Ltd|Fig|bzw|ca|ggf|Nr"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. *$|\.\. *$|^\W*\d+\. *$"

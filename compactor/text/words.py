@@ -17,12 +17,22 @@ _NOT_WORD = (
     + r"\s¡-¿।॥\u2000-\u2bff\u3000-\u303f\ufe00-\ufe0f\uff00-\uff0f\uff1a-\uff20\uff5e\U0001f000-\U0001faff"
 )
 _SPACED_WORD = re.compile(f"[^{_NOT_WORD}{UNSPACED}]+")
-_CHARACTER_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
+_WORD_OR_CHARACTER = re.compile(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]")
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words. Where a script has no spaces, each pair of neighbouring characters stands for one."""
+    """Lower-case words, in order. Where a script has no spaces, each character and its neighbour stand for one."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLD).decode().split()
-    found = _SPACED_WORD.findall(text.lower().replace("’", "'"))
-    return found + _CHARACTER_PAIR.findall(text) if HAS_UNSPACED.search(text) else found
+    text = text.lower().replace("’", "'")
+    if not HAS_UNSPACED.search(text):
+        return _SPACED_WORD.findall(text)
+    found = []
+    last_character = last_word = ""
+    for character, word in _WORD_OR_CHARACTER.findall(text):
+        if (character and (last_character or last_word.isdigit())) or (last_character and word.isdigit()):
+            found.append(last_character + last_word + character + word)
+        if word:
+            found.append(word)
+        last_character, last_word = character, word
+    return found
