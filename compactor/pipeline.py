@@ -11,7 +11,6 @@ from compactor.settings import Settings
 from compactor.summary import budget
 from compactor.summary.fit import fit
 from compactor.summary.header import Origin
-from compactor.summary.history import number_messages
 from compactor.summary.identity import fixed_items
 from compactor.summary.markup import CUT
 from compactor.summary.plan import plan_summary
@@ -93,7 +92,7 @@ def _summarised(
     if filtered < budget.BAND_FROM and ceiling < budget.LEAST_USEFUL:
         return None
     plan = plan_summary(
-        number_messages(chat.messages),
+        chat,
         settings,
         origin,
         filtered=filtered if must_shrink else max(filtered, budget.BAND_FROM),

@@ -43,17 +43,10 @@ def _join(chosen: list[Statement], statements: list[Statement]) -> str:
             parts.append(statement.gap)
         elif before is None:
             parts.append(f"{CUT} " if statement.continues else "")
-        elif before.block or block or (statement.gap == "\n" and _is_list_item(text)):
-            parts.append(f"\n{CUT} " if statement.continues else "\n")
+        elif any(passed.gap == "\n" for passed in statements[before.index + 1 : index + 1]):
+            parts.append("\n" if is_marked or (before.block and before.block.fence) else f" {CUT}\n")
+            parts.append(f"{CUT} " if statement.continues else "")
         else:
             parts.append(" " if is_marked else f" {CUT} ")
         parts.append(f"{text.rstrip(_DANGLING)} {CUT}" if is_cut_short else text)
     return "".join(parts).strip("\n")
-
-
-def _is_list_item(text: str) -> bool:
-    return (
-        text.startswith("- ")
-        or text.endswith(":")
-        or (text[0].isdigit() and text[1:4].lstrip("0123456789")[:2] in (". ", ") "))
-    )

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from compactor.text.blocks import Block
 
+# A word, or two neighbouring words.
+Feature = str | tuple[str, str]
+
 
 @dataclass(slots=True, eq=False)
 class Statement:
@@ -15,14 +18,18 @@ class Statement:
     # What stands between it and the statement before it in the message.
     gap: str
     words: list[str]
-    weight: float
     # The block that it is in, unless that is prose.
     block: Block | None = None
     # Statements without which it would be unclear or untrue.
     needs: tuple["Statement", ...] = ()
-    # Its place among all the chat's statements.
-    index: int = 0
     # It goes on a sentence that an earlier statement began.
     continues: bool = False
+    is_question: bool = False
     # It is in the identity block, so it counts as said and is not written again.
     is_pinned: bool = False
+    # Its place among all the chat's statements.
+    index: int = 0
+    features: tuple[Feature, ...] = ()
+    weight: float = 1.0
+    # Worth that its words do not show.
+    bonus: float = 0.0

@@ -1,22 +1,27 @@
 """Put the offline stages together."""
 
-from bisect import bisect_right
 from collections import defaultdict
 
 from compactor.chat import Message
 from compactor.offline.joining import join_entries
-from compactor.offline.scoring import weigh, word_values
+from compactor.offline.linking import link_messages, link_replacements
+from compactor.offline.scoring import keep_to_facts, rule_value, weigh
 from compactor.offline.selection import Selection
 from compactor.offline.splitting import Splitter
 from compactor.offline.statement import Statement
-from compactor.offline.trimming import trimmer
+from compactor.offline.trimming import Trimmer, trimmer
+from compactor.offline.values import feature_values, set_features
 from compactor.settings import OFFLINE
 from compactor.summary.protocol import Brief, Entry, Usage
-from compactor.text.languages import languages_of, lexicon
+from compactor.text.languages import lexicon_for
+from compactor.text.sentences import QUESTION_MARKS
 from compactor.tokens import count_tokens
 
 NUMBERED_LABEL_TOKENS = 5
 SHORT_LABEL_TOKENS = 1
+# With less than this share of the budget used, the chat's sentences are too long for it.
+WELL_FILLED = 0.8
+TINY_BUDGET = 100
 
 
 class OfflineDraft:
@@ -24,35 +29,57 @@ class OfflineDraft:
 
     def __init__(self, brief: Brief, known: str = "") -> None:
         """`known` is text that the reader has anyway, so selection favours what it lacks."""
-        self.messages = brief.messages
-        sample = " ".join(message.text[:200] for message in brief.messages[:: len(brief.messages) // 40 + 1])
-        cues = lexicon(tuple(sorted(languages_of(sample))))
-        trim = trimmer(cues, tuple(brief.labels.names.values()))
-        rules = defaultdict(list)
-        for rule in brief.pinned + brief.unpinned:
-            rules[rule.number].append(rule.text)
-        self.statements: list[Statement] = []
-        for place, message in enumerate(brief.messages):
-            is_answer = place > 0 and brief.messages[place - 1].text.rstrip().endswith(("?", "？"))
-            self.statements += Splitter(
-                trim, place, message, rules.get(message.number, []), is_answer=is_answer
-            ).split()
-        for index, statement in enumerate(self.statements):
-            statement.index = index
-        weigh(self.statements, brief, cues)
-        label_tokens = SHORT_LABEL_TOKENS if brief.labels.short else NUMBERED_LABEL_TOKENS
-        self.selection = Selection(self.statements, word_values(self.statements, cues, known), label_tokens)
+        self.brief, self.known = brief, known
+        self.selection = self._prepare(longest=None)
 
     def within(self, tokens: int) -> list[Entry]:
-        selection = self.selection
-        steps = selection.steps[: bisect_right(selection.steps, tokens, key=lambda step: step[1])]
-        if tokens < selection.spent and (not steps or steps[-1][1] < tokens * 0.99):
-            # Undoing the last steps would leave too big a hole.
-            selection.restart()
-        if tokens >= selection.spent:
-            selection.fill(tokens)
-            steps = selection.steps
-        return join_entries([statement for group, _ in steps for statement in group], self.statements, self.messages)
+        chosen = self.selection.within(tokens)
+        if self.selection.spent < tokens * WELL_FILLED and self.selection.has_too_long(tokens):
+            self.selection = self._prepare(longest=max(20, tokens // 2))
+            chosen = self.selection.within(tokens)
+        return join_entries(chosen, self.selection.statements, self.brief.messages)
+
+    def _prepare(self, longest: int | None) -> Selection:
+        brief = self.brief
+        lexicon = lexicon_for([message.text for message in brief.messages])
+        trim = trimmer(lexicon, tuple(brief.labels.names.values()))
+        parts = _split(brief, trim, longest)
+        statements = [statement for part in parts for statement in part]
+        for index, statement in enumerate(statements):
+            statement.index = index
+        set_features(statements, lexicon, with_pairs=brief.labels.short)
+        values = feature_values(statements, lexicon, self.known)
+        weigh(parts, brief, lexicon)
+        link_messages(parts, brief.messages, trim, lambda statement: sum(map(values.__getitem__, statement.features)))
+        link_replacements(statements, lexicon)
+        if brief.budget < TINY_BUDGET:
+            keep_to_facts(statements, values)
+        return Selection(statements, values, SHORT_LABEL_TOKENS if brief.labels.short else NUMBERED_LABEL_TOKENS)
+
+
+def _split(brief: Brief, trim: Trimmer, longest: int | None) -> list[list[Statement]]:
+    rules: dict[int, list[tuple[str, float | None]]] = defaultdict(list)
+    for rule in brief.pinned:
+        rules[rule.number].append((rule.text, None))
+    for rule in brief.unpinned + brief.favoured:
+        rules[rule.number].append((rule.text, rule_value(rule)))
+    parts = []
+    is_answer = False
+    for place, message in enumerate(brief.messages):
+        own = rules.get(message.number, []) if message.role == "user" else []
+        part = Splitter(trim, place, message, [text for text, _ in own], longest, is_answer=is_answer).split()
+        for text, bonus in own:
+            for statement in part:
+                if _is_part_of(text, statement.text):
+                    statement.is_pinned, statement.bonus = bonus is None, bonus or 0.0
+        parts.append(part)
+        is_answer = message.text.endswith(QUESTION_MARKS)
+    return parts
+
+
+def _is_part_of(rule: str, statement: str) -> bool:
+    is_list_item = statement.endswith(rule) and len(statement) < len(rule) + 6
+    return is_list_item or rule.startswith(statement) or rule.endswith(statement)
 
 
 class OfflineSummariser:
@@ -80,5 +107,5 @@ def shorten(message: Message, tokens: int) -> str:
         excess = count_tokens(text) - tokens
         if excess <= 0:
             return text
-        asked -= excess
+        asked -= excess + tokens // 100
     return ""

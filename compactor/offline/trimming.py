@@ -6,10 +6,11 @@ from functools import cache
 from compactor.text.languages import Lexicon, any_of
 from compactor.text.sentences import is_inside_aside
 from compactor.text.words import UNSPACED
+from compactor.text.words import words as words_of
 
 # A clause shorter than this is not worth the mark that its cut would cost.
-SHORTEST_CLAUSE = 20
-SHORTEST_UNSPACED_CLAUSE = 4
+SHORTEST_CLAUSE = 24
+SHORTEST_UNSPACED_CLAUSE = 3
 
 
 class Trimmer:
@@ -23,6 +24,8 @@ class Trimmer:
             set_off = rf"{any_of(fillers)}{called}(?:[,!.]+ +| +[-–—] +|[，、！。]+)"
             return re.compile(rf"(?:{set_off}|{any_of(phrases('preambles'))},? *)+(?=[^\s，。])", re.IGNORECASE)
 
+        cues = openers + [cue for name in ("assents", "preambles", "pronouns", "contrasts") for cue in phrases(name)]
+        self._first_words = frozenset(word for cue in cues for word in words_of(cue)[:1])
         self._opening = opening(openers + phrases("assents"))
         self._opening_of_answer = opening(openers)
         self._intensifiers = frozenset(phrases("intensifiers"))
@@ -36,12 +39,19 @@ class Trimmer:
             re.IGNORECASE,
         )
         self.pronoun = re.compile(any_of(phrases("pronouns")), re.IGNORECASE)
-        self.contrast = re.compile(any_of(phrases("contrasts")), re.IGNORECASE)
+        self.reply = re.compile(any_of(phrases("assents") + phrases("refusals")), re.IGNORECASE)
+        self.choice = re.compile(rf"(?<![a-z]){any_of(phrases('choices'))}", re.IGNORECASE)
+        self._subordinate = re.compile(any_of(phrases("subordinators")), re.IGNORECASE)
+
+    def may_open_with_cue(self, words: list[str]) -> bool:
+        """A quick test that spares most sentences the regexes."""
+        return bool(words) and (words[0] in self._first_words or not words[0].isascii())
 
     def trim(self, sentence: str, words: list[str], *, is_answer: bool) -> str:
-        if opening := (self._opening_of_answer if is_answer else self._opening).match(sentence):
+        pattern = self._opening_of_answer if is_answer else self._opening
+        if self.may_open_with_cue(words) and (opening := pattern.match(sentence)):
             rest = sentence[opening.end() :]
-            is_plain_word = rest.partition(" ")[0].rstrip(",").replace("'", "").isalpha() and rest[:12].islower()
+            is_plain_word = (word := rest.partition(" ")[0].rstrip(",")).replace("'", "").isalpha() and word.islower()
             sentence = rest[0].upper() + rest[1:] if is_plain_word and sentence[0].isupper() else rest
         if "`" in sentence or '"' in sentence:
             return sentence
@@ -60,14 +70,17 @@ class Trimmer:
             end = boundary.end()
             if min(end - start, len(sentence) - end) < shortest or is_inside_aside(sentence[start:end]):
                 continue
-            if not found and self._is_qualified(sentence, words):
+            if not found and self.lexicon.conditions.found_in(sentence, words):
                 break
+            if boundary[0] == ", " and not boundary["free"] and self._is_unfinished(sentence[start : end - 2]):
+                continue
             found.append((sentence[start:end], is_free))
             start, is_free = end, bool(boundary["free"])
         return [*found, (sentence[start:], is_free)]
 
-    def _is_qualified(self, sentence: str, words: list[str]) -> bool:
-        return self.lexicon.conditions.found_in(sentence, words) or self.lexicon.negations.found_in(sentence, words)
+    def _is_unfinished(self, clause: str) -> bool:
+        """In the middle of a list, or before the main clause."""
+        return ", " in clause or bool(self._subordinate.match(clause))
 
 
 def _unless_after_article(match: re.Match[str]) -> str:

@@ -152,7 +152,7 @@ class _Inventory:
         telling = [self.coverage.telling_words(text) for _, text in self.typed]
         counts = Counter(chain.from_iterable(telling))
         rules: dict[int, list[str]] = {}
-        for rule in find_rules(messages, []):
+        for rule in find_rules(messages, [], []).standing:
             rules.setdefault(rule.number, []).append(rule.text)
         for (message, text), found in zip(self.typed, telling, strict=True):
             if len(found) < 2 or ("statements", text) in self.items:

@@ -1,10 +1,11 @@
-"""Number a chat's messages, with an earlier summary of ours unfolded in their place."""
+"""Ready a chat's messages for summarising: numbered, masked, and with an earlier summary of ours unfolded."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from compactor.chat import Message, Speaker
+from compactor.secrets import mask_secrets
 from compactor.summary.parse import EarlierSummary, after_summary, parse_summary
 from compactor.text.dates import split_date_line
 
@@ -63,3 +64,29 @@ def lift_names(messages: list[Message], known: dict[Speaker, str]) -> tuple[list
     return [
         replace(m, text=m.text.removeprefix(f"{names[m.role]}: ")) if m.role in names else m for m in messages
     ], names
+
+
+def masked(messages: list[Message]) -> tuple[list[Message], int]:
+    """The messages without their secrets, and how many there were."""
+    clean, total = [], 0
+    for message in messages:
+        text, found = mask_secrets(message.text)
+        targets = [mask_secrets(call.target) for call in message.calls]
+        found += sum(count for _, count in targets)
+        if found:
+            calls = [replace(call, target=target) for call, (target, _) in zip(message.calls, targets, strict=True)]
+            message = replace(message, text=text, calls=calls)
+        clean.append(message)
+        total += found
+    return clean, total
+
+
+def relative_to(project: str | None, messages: list[Message], *, except_in: set[int]) -> list[Message]:
+    """Paths from the project folder, but in the messages whose words must stay exact."""
+    if not project or len(root := project.rstrip("/\\")) < 2:
+        return messages
+    inside = re.compile(rf"{re.escape(root)}(?<![\w./-]{re.escape(root)})[/\\](?=[\w.])")
+    return [
+        m if m.condensed or m.number in except_in or root not in m.text else replace(m, text=inside.sub("", m.text))
+        for m in messages
+    ]

@@ -22,6 +22,8 @@ class Rule(NamedTuple):
     text: str
     # The message whose rule this one changes.
     replaces: int | None = None
+    # Log-odds that it is a rule at all.
+    sureness: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Brief:
     # Entries from this message on are shown as "Where things stand".
     state_from: int | None = None
     focus: str | None = None
+    # Sentences that may be rules. They count for more, and are kept whole or not at all.
+    favoured: list[Rule] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""What each word of a chat is worth the first time that the summary says it."""
+
+import math
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import chain, filterfalse, pairwise
+
+from compactor.offline.statement import Feature, Statement
+from compactor.text.languages import Lexicon
+from compactor.text.words import HAS_UNSPACED, words
+from compactor.tokens import encoding
+
+# A rare word is worth 1.
+PLAIN_WORD = 0.1
+IDENTIFIER = 1.5
+NUMBER = 2.0
+NAME = 1.0
+RECURRENCE = 0.3
+TIME_WORD = 0.6
+WORD_PAIR = 0.3
+PAIR_WITH_NUMBER = 0.7
+CHARACTER_PAIR = 0.5
+KNOWN_CHARACTER_PAIR = 0.1
+SMALL_TALK = 0.02
+# The share that a word keeps when the reader has it already.
+KNOWN = 0.05
+
+COMMONEST_TOKEN, RAREST_TOKEN = 250, 200_000
+
+# Capitalised in mid-sentence, or set in quotes.
+_NAME = re.compile(r" (?<=[^\W\d] )([A-ZÀ-ÞА-Я]\w+)")
+_PATH_OR_FLAG = re.compile(r"(?<![\w./-])(?:--\w[\w-]+|[\w./-]{2,200}\.[a-z]{1,4}(?![\w(.])|v?\d+\.\d+\.\d+)")
+_QUOTED = re.compile(r""" ['"“`@]([\w@.-]{1,40})""")
+
+
+def _lateness(token: int) -> float:
+    """The tokenizer numbers its tokens from common to rare, in every language."""
+    return max(0.0, math.log((token + 1) / COMMONEST_TOKEN) / math.log(RAREST_TOKEN / COMMONEST_TOKEN))
+
+
+@lru_cache(maxsize=200_000)
+def rarity(word: str) -> float:
+    if not word.isalpha() and any(map(str.isdigit, word)):
+        return NUMBER if len(word) > 1 and word.isascii() else NUMBER / 2
+    if not word.isascii() and HAS_UNSPACED.match(word):
+        first, *rest = encoding().encode_ordinary(word)
+        if not rest:
+            return KNOWN_CHARACTER_PAIR
+        return CHARACTER_PAIR * (1.0 if len(rest) > 1 else math.sqrt(_lateness(first) * _lateness(rest[0])))
+    first, *rest = encoding().encode_ordinary(" " + word[:40])
+    if rest:
+        return IDENTIFIER if len(rest) > 1 or "_" in word else 1.0
+    return PLAIN_WORD + (1 - PLAIN_WORD) * _lateness(first) ** 2
+
+
+def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: bool) -> None:
+    """Pairs tell "food drive" from "food" and "drive", which matters in talk made of everyday words."""
+    common = lexicon.common
+    for statement in statements:
+        if statement.block and statement.block.kind != "table":
+            # The numbers in code and logs are mostly line numbers and times.
+            statement.features = (*filterfalse(str.isdigit, set(statement.words) - common),)
+        elif with_pairs and not HAS_UNSPACED.search(statement.text):
+            content = list(filterfalse(lexicon.empty.__contains__, statement.words))
+            statement.features = (*set(content), *set(pairwise(content)))
+        else:
+            statement.features = tuple(set(statement.words) - common)
+        if "/" in statement.text or "`" in statement.text or statement.block:
+            statement.features += tuple(_PATH_OR_FLAG.findall(statement.text))
+
+
+def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) -> dict[Feature, float]:
+    features = Counter(chain.from_iterable(statement.features for statement in statements))
+    values = {feature: rarity(feature) if isinstance(feature, str) else _pair_value(*feature) for feature in features}
+    for feature, times in features.items():
+        # A rare name that keeps coming up is one that the chat is about.
+        if times > 1 and values[feature] >= 1 and not feature[0].isdigit():
+            values[feature] *= 1 + RECURRENCE * math.log(min(times, 8))
+    prose = "\n".join(statement.text for statement in statements if statement.block is None)
+    for name in values.keys() & words(" ".join({*_NAME.findall(prose), *_QUOTED.findall(prose)})):
+        values[name] += NAME
+    values.update(dict.fromkeys(features.keys() & lexicon.times, TIME_WORD))
+    values.update(dict.fromkeys(features.keys() & lexicon.vague, SMALL_TALK))
+    if characters := lexicon.common_characters:
+        empty = (word for word in features if isinstance(word, str) and not characters.isdisjoint(word))
+        values.update(dict.fromkeys(filter(str.isalpha, empty), SMALL_TALK))
+    said = words(known)
+    for feature in values.keys() & {*said, *pairwise(said)}:
+        values[feature] *= KNOWN
+    return values
+
+
+def _pair_value(first: str, second: str) -> float:
+    return PAIR_WITH_NUMBER if first.isdigit() or second.isdigit() else WORD_PAIR
