@@ -74,7 +74,7 @@ def test_earlier_entries_are_dropped_but_never_reworded():
 def test_a_new_rule_on_every_turn_keeps_the_cap_the_first_rule_and_the_newest(state):
     memory = fed(RollingMemory(2, max_tokens=400, pin="Answer in French."), [user(f"Hello. {state(RULE)}")])
     for turn in range(120):
-        rule = f"Never edit the file module_{turn}.py without a backup."
+        rule = f"From now on, always ask me before you edit module_{turn}.py."
         fed(memory, [user(state(rule)), assistant("All right.")])
         assert turn % 9 or count_tokens(memory.summary) <= 400
     identity = parse_summary(memory.summary).identity
