@@ -70,7 +70,7 @@ def test_earlier_entries_are_dropped_but_never_reworded():
     assert old and all(sentence in before for sentence in sentences)
 
 
-@pytest.mark.parametrize("state", [block])
+@pytest.mark.parametrize("state", [str, block])
 def test_a_new_rule_on_every_turn_keeps_the_cap_the_first_rule_and_the_newest(state):
     memory = fed(RollingMemory(2, max_tokens=400, pin="Answer in French."), [user(f"Hello. {state(RULE)}")])
     for turn in range(120):
