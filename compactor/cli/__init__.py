@@ -1,16 +1,23 @@
 """The command line. Nothing outside this package imports typer or rich."""
 
+import gc
 import os
 import sys
+
+from compactor.process import prepare_process
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 
 
 def main() -> None:
+    prepare_process()
     try:
         from compactor.cli.options import app
 
         app(prog_name="compactor" if "compactor" in os.path.basename(sys.argv[0]) else "compact")  # noqa: PTH119
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        # Taking every object apart at exit would cost as much as a small chat does.
+        gc.freeze()

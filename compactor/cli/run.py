@@ -4,10 +4,11 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import closing
 
 from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
 from compactor.cli.screen import Screen
-from compactor.errors import CompactError, UsageError
+from compactor.errors import UsageError, describe
 from compactor.files.batch import run_tasks
 from compactor.files.inputs import Task, is_batch, list_tasks
 from compactor.files.outcome import Outcome
@@ -21,15 +22,24 @@ def exit_code(work: Callable[[], int]) -> int:
     """Do the work, and end without a traceback however it stops."""
     try:
         return work()
-    except CompactError as error:
-        Screen(quiet=False).show([report.error_line(None, str(error))], is_error=True)
-        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output again at exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
+    except Exception as error:
+        Screen(quiet=False).show([report.error_line(None, describe(error))], is_error=True)
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes standard output again at exit, and would complain of a closed pipe or a full disk."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run_compaction(
@@ -54,8 +64,8 @@ def run_compaction(
     screen = Screen(quiet=quiet)
     outcomes = []
     try:
-        with screen.progress(len(tasks) if several else None):
-            for outcome, task in zip(run_tasks(tasks, settings, jobs, screen), tasks, strict=False):
+        with screen.progress(len(tasks) if several else None), closing(run_tasks(tasks, settings, jobs, screen)) as ran:
+            for outcome, task in zip(ran, tasks, strict=False):
                 outcomes.append(outcome)
                 screen.file_done()
                 if line := _result_line(task, outcome, as_json=as_json, dry_run=settings.dry_run):

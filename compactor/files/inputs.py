@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compactor.errors import UsageError
-from compactor.formats.archive import holds_export
 
 STANDARD_STREAM = "-"
 CHAT_EXTENSIONS = (".json", ".jsonl", ".ndjson", ".traj")
@@ -24,6 +23,13 @@ class Task:
     # Found in a directory rather than named, so it may be no chat at all.
     discovered: bool = False
     force: bool = False
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the result is written, unless that is standard output."""
+        if self.to_stdout:
+            return None
+        return self.output_file.parent if self.output_file else self.output_folder or (self.source or Path()).parent
 
 
 def is_batch(paths: list[str]) -> bool:
@@ -70,6 +76,8 @@ def _candidates(folder: Path, *, recursive: bool) -> Iterator[Path]:
 
 def _may_be_chat(entry: os.DirEntry[str]) -> bool:
     if entry.name.lower().endswith(".zip"):
+        from compactor.formats.archive import holds_export
+
         return holds_export(Path(entry.path))
     if "." in entry.name:
         return entry.name.lower().endswith(CHAT_EXTENSIONS)

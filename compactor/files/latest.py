@@ -5,7 +5,7 @@ from pathlib import Path
 
 from compactor.errors import CompactError, NotAChatError
 from compactor.files.naming import holds_untouched_results
-from compactor.formats import FORMATS, Format, load, read_chat
+from compactor.formats import FORMATS, Format, load, open_source, read_chat
 
 
 def latest_session(folder: Path) -> Path:
@@ -27,15 +27,17 @@ def latest_session(folder: Path) -> Path:
 
 def _is_worth_compacting(path: Path) -> bool:
     try:
-        if not (data := path.read_bytes()):
-            return False
-        document = load(data)
+        with open_source(path) as source:
+            if not source.size:
+                return False
+            document = load(source)
+            chat = read_chat(document.format, document.records[0])
+            is_result = holds_untouched_results(source, document)
     except NotAChatError:
         return False
     except (CompactError, OSError):
         # Compacting it names the fault, where an older session would pass for the newest.
         return True
-    chat = read_chat(document.format, document.records[0])
     is_answered = any(message.role != "user" for message in chat.messages)
     has_request = any(not message.text.startswith("/") for message in chat.messages)
-    return (is_answered or has_request) and not holds_untouched_results(document)
+    return (is_answered or has_request) and not is_result

@@ -4,14 +4,15 @@ import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 from compactor.chat import Chat
 from compactor.errors import CompactError
-from compactor.formats import Document, Format, load, read_chat
+from compactor.formats import Document, Format, Source, load, open_source, read_chat
 from compactor.settings import Settings
 from compactor.summary.header import stamp_marks
+from compactor.summary.markup import TITLE
 from compactor.summary.parse import is_untouched_result
 
 CONTENT_DIGITS = 5
@@ -20,8 +21,11 @@ EXTENSIONS = {"json": ".json", "jsonl": ".jsonl", "text": ".md"}
 LONGEST_STEM = 220
 
 
-def content_digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def content_digest(data: bytes | Source) -> str:
+    digest = hashlib.sha256()
+    for block in [data] if isinstance(data, bytes) else data.blocks():
+        digest.update(block)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -56,38 +60,32 @@ def bears_stamp(path: Path, stamp: str) -> bool:
     """Whether the file holds a summary of this source under these settings, whatever was said in it since."""
     if not path.is_file():
         return False
-    marks = [mark.encode() for mark in stamp_marks(stamp)]
-    with path.open("rb") as file:
-        tail = b""
-        while block := file.read(1 << 20):
-            if any(mark in tail + block for mark in marks):
-                return True
-            tail = block[-64:]
-    return False
+    with open_source(path) as source:
+        return source.holds(*stamp_marks(stamp))
 
 
-def starts_alike(path: Path, new_data: bytes) -> bool:
+def starts_alike(path: Path, new: Source) -> bool:
     """Whether the file opens with the new result's messages. This tells a result that has no summary to stamp."""
-    old_data = path.read_bytes()
-    if old_data == new_data:
-        return True
-    try:
-        old_chats, new_chats = _texts(old_data), _texts(new_data)
-    except CompactError:
-        return False
-    return len(old_chats) == len(new_chats) and all(
-        old[: len(new)] == new for old, new in zip(old_chats, new_chats, strict=True)
-    )
+    with open_source(path) as old:
+        if old.size == new.size and content_digest(old) == content_digest(new):
+            return True
+        try:
+            return all(
+                before is not None and after is not None and before[: len(after)] == after
+                for before, after in zip_longest(_texts(old), _texts(new))
+            )
+        except CompactError:
+            return False
 
 
-def holds_untouched_results(document: Document) -> bool:
+def holds_untouched_results(source: Source, document: Document) -> bool:
     """Whether the file is a result of ours that nobody has chatted on in."""
-    verdicts = set(map(is_untouched_result, _chats(document))) if document.may_hold_summary else set()
+    verdicts = set(map(is_untouched_result, _chats(document))) if source.holds(TITLE) else set()
     return True in verdicts and False not in verdicts
 
 
-def _texts(data: bytes) -> list[list[str]]:
-    return [[message.with_calls() for message in chat.messages] for chat in _chats(load(data))]
+def _texts(source: Source) -> Iterator[list[str]]:
+    return ([message.with_calls() for message in chat.messages] for chat in _chats(load(source)))
 
 
 def _chats(document: Document) -> Iterator[Chat]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from compactor.chat import RemovedKind
-from compactor.errors import CompactError, EngineError
+from compactor.chat import Chat, RemovedKind
+from compactor.errors import CompactError, EngineError, describe
 from compactor.files.training import settings_for_example, with_assistant_turn
-from compactor.formats import Document, Format, NewChat, detect, read_chat
-from compactor.formats.container import BrokenLine
+from compactor.formats import Format, NewChat, detect, read_chat
+from compactor.formats.container import Layout
 from compactor.formats.openai import is_blank
+from compactor.formats.stream import BrokenLine, Raw
+from compactor.limits import MAX_CHAT_CHARACTERS, MAX_MESSAGES
 from compactor.pipeline import Compaction, Shape, Tokens, compact_chat
 from compactor.settings import Settings
 from compactor.summary.header import Origin
@@ -41,6 +43,7 @@ class RecordJob:
         chat = read_chat(format, record)
         if not chat.messages and any(item.kind != "injected text" for item in chat.removed):
             raise CompactError(NO_TEXT)
+        _check_size(chat)
         system = [] if converts and format.system_prompt_is_built_in else chat.system
         pins = tuple(system) if converts and not target.has_system_prompt else ()
         shape = Shape(target.summary_role, target.roles_alternate, converts, pins)
@@ -64,14 +67,43 @@ class RecordJob:
             return self.format
         raise CompactError("not a chat in any known format")
 
-    def or_problem(self, record: Any) -> tuple[Any, Compaction | str]:
-        """In a file of many chats, one that fails is carried over as it is."""
+
+def _check_size(chat: Chat) -> None:
+    if len(chat.messages) > MAX_MESSAGES:
+        raise CompactError(f"it is over the limit of {MAX_MESSAGES:,} messages in one chat")
+    if sum(len(message.text) for message in chat.messages) > MAX_CHAT_CHARACTERS:
+        raise CompactError(f"it is over the limit of {MAX_CHAT_CHARACTERS:,} characters said in one chat")
+
+
+# A chat as it goes into the new file, if it does, and what was done to it or why nothing could be.
+Encoded = tuple[bytes | None, Compaction | str]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Turns a chat of the source into bytes of the new file, so that a worker does all the work on it."""
+
+    job: RecordJob
+    layout: Layout
+    converts: bool
+
+    def only(self, record: Any) -> Encoded:
+        record, result = self.job(record)
+        return (None if result.skipped else self.layout.encode(record)), result
+
+    def one_of_many(self, raw: Raw) -> Encoded:
+        """One that is skipped or fails is carried over as it is."""
         try:
-            return self(record)
+            data, result = self.only(raw.parse())
         except EngineError:
             raise
-        except CompactError as error:
-            return record, str(error)
+        except Exception as error:
+            return self.carried(raw, describe(error))
+        return self.carried(raw, result) if data is None else (data, result)
+
+    def carried(self, raw: Raw, result: Compaction | str) -> Encoded:
+        # A chat that was not converted has no place in a file of another format.
+        return (None if self.converts else raw.text.encode()), result
 
 
 @dataclass
@@ -88,23 +120,16 @@ class Tally:
     skipped: str | None = None
     notes: dict[str, None] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
-    first_record: Any = None
 
-    def count(
-        self, results: Iterator[tuple[Any, Compaction | str]], output: Document, *, converts: bool
-    ) -> Iterator[Any]:
-        for record, result in results:
+    def count(self, results: Iterator[Encoded]) -> Iterator[bytes]:
+        for data, result in results:
             self.chats += 1
             if isinstance(result, str):
                 self.problems.append(f"chat {self.chats}: {result}")
             else:
                 self._add(result)
-            is_carried = isinstance(result, str) or result.skipped is not None
-            if self.first_record is None and not is_carried:
-                self.first_record = record
-            # A chat that was not converted has no place in a file of another format.
-            if not (is_carried and converts and output.many):
-                yield record
+            if data is not None:
+                yield data
 
     def _add(self, result: Compaction) -> None:
         self.changed += result.skipped is None

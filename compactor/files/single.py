@@ -4,12 +4,12 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from compactor.errors import CompactError, EngineError, NotAChatError
+from compactor.errors import CompactError, EngineError, NotAChatError, describe, os_cause
 from compactor.files.atomic import publish, staged
 from compactor.files.inputs import Task
 from compactor.files.naming import (
@@ -23,21 +23,25 @@ from compactor.files.naming import (
     starts_alike,
 )
 from compactor.files.outcome import Outcome, engine_name
-from compactor.files.records import NO_TEXT, RecordJob, Tally
-from compactor.files.workers import ordered_map
-from compactor.formats import TARGETS, Document, find_format, load
+from compactor.files.records import NO_TEXT, Encoded, Encoder, RecordJob, Tally
+from compactor.files.workers import WORKER_DIED, ordered_map
+from compactor.formats import TARGETS, Document, Source, find_format, load, open_source
+from compactor.formats.document import Records
+from compactor.formats.source import blocks_in, spooled
 from compactor.settings import Settings
 from compactor.summary.header import Origin
 from compactor.summary.protocol import Summariser
 
 # Below this size, starting workers costs more than they save.
-PARALLEL_BYTES = 2_000_000
+PARALLEL_BYTES = 1_000_000
+CHUNK_CHARACTERS = 100_000
 
 
 def run_task(task: Task, settings: Settings, summariser: Summariser, jobs: int = 1) -> Outcome:
     """Never raises for a fault of the input: the outcome says what went wrong."""
     try:
-        return _Run.start(task, settings, summariser, jobs).finish()
+        with open_source(task.source) if task.source else spooled(blocks_in(sys.stdin.buffer)) as data:
+            return _Run.start(task, data, settings, summariser, jobs).finish()
     except BrokenPipeError:
         raise
     except CompactError as error:
@@ -46,11 +50,19 @@ def run_task(task: Task, settings: Settings, summariser: Summariser, jobs: int =
             return Outcome(task.source, "passed-over", reason=str(error))
         return Outcome(task.source, "failed", reason=str(error), is_fatal=isinstance(error, EngineError))
     except OSError as error:
-        return Outcome(task.source, "failed", reason=f"cannot be read: {_cause(error)}")
+        return Outcome(task.source, "failed", reason=f"cannot be read: {os_cause(error)}")
+    except Exception as error:
+        return Outcome(task.source, "failed", reason=describe(error))
 
 
-def _cause(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
+@contextmanager
+def _writing_to(place: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CompactError(f"cannot write to {place}: {os_cause(error)}") from error
 
 
 @dataclass
@@ -59,42 +71,25 @@ class _Run:
     settings: Settings
     summariser: Summariser
     jobs: int
-    data: bytes
+    data: Source
     stat: os.stat_result | None
     document: Document
     output: Document
     fingerprint: Fingerprint
 
     @classmethod
-    def start(cls, task: Task, settings: Settings, summariser: Summariser, jobs: int) -> "_Run":
-        data = task.source.read_bytes() if task.source else sys.stdin.buffer.read()
+    def start(cls, task: Task, data: Source, settings: Settings, summariser: Summariser, jobs: int) -> "_Run":
         stat = task.source.stat() if task.source else None
         document = load(data, find_format(settings.source_format) if settings.source_format else None)
         output = (
             document.converted_to(find_format(settings.target_format, TARGETS)) if settings.target_format else document
         )
-        return cls(
-            task,
-            settings,
-            summariser,
-            jobs,
-            data,
-            stat,
-            document,
-            output,
-            Fingerprint.of(content_digest(data), settings),
-        )
-
-    @property
-    def folder(self) -> Path | None:
-        task = self.task
-        if task.to_stdout:
-            return None
-        return task.output_file.parent if task.output_file else task.output_folder or (task.source or Path()).parent
+        fingerprint = Fingerprint.of(content_digest(data), settings)
+        return cls(task, settings, summariser, jobs, data, stat, document, output, fingerprint)
 
     def finish(self) -> Outcome:
         task = self.task
-        if task.discovered and holds_untouched_results(self.document):
+        if task.discovered and holds_untouched_results(self.data, self.document):
             return Outcome(task.source, "passed-over", reason="already a result")
         if task.to_stdout:
             return self._to_stdout()
@@ -112,17 +107,17 @@ class _Run:
         source = self.task.source
         keeps_extension = source and self.output is self.document and source.suffix.lower() != ".zip"
         extension = source.suffix if source and keeps_extension else EXTENSIONS[self.output.layout.kind]
-        return result_path(self.folder or Path(), source, self.output.format, extension, key)
+        return result_path(self.task.folder or Path(), source, self.output.format, extension, key)
 
     def _to_stdout(self) -> Outcome:
         tally = Tally()
         # Held back until it is whole, so that a failure prints nothing.
-        chunks = list(self._chunks(tally, next(self.fingerprint.keys())))
-        outcome = self._outcome(tally, None)
-        if not self.settings.dry_run:
-            sys.stdout.buffer.writelines(chunks if tally.changed else [self.data])
-            sys.stdout.buffer.flush()
-        return self._saved(outcome)
+        with spooled(self._chunks(tally, next(self.fingerprint.keys()))) as new:
+            if not self.settings.dry_run:
+                with _writing_to("standard output"):
+                    sys.stdout.buffer.writelines((new if tally.changed else self.data).blocks())
+                    sys.stdout.buffer.flush()
+        return self._saved(self._outcome(tally, None))
 
     def _to_file(self, path: Path) -> Outcome:
         key = next(self.fingerprint.keys())
@@ -151,15 +146,12 @@ class _Run:
             chunks = list(chunks)
             if not tally.changed:
                 return self._skipped(tally, path)
-        try:
-            with staged(path.parent, chunks, self.stat) as new:
-                if not tally.changed:
-                    return self._skipped(tally, path)
-                if not self._place(new, path):
-                    # Another run got there first.
-                    return self.finish()
-        except OSError as error:
-            raise CompactError(f"cannot write to {path.parent}: {_cause(error)}") from error
+        with _writing_to(path.parent), staged(path.parent, chunks, self.stat) as new:
+            if not tally.changed:
+                return self._skipped(tally, path)
+            if not self._place(new, path):
+                # Another run got there first.
+                return self.finish()
         return self._saved(self._outcome(tally, path))
 
     def _place(self, new: Path, path: Path) -> bool:
@@ -172,32 +164,38 @@ class _Run:
         """`-o FILE` always gives a file, so that a script can rely on it."""
         if self.task.output_file is None and self.task.source:
             return self._outcome(tally, None)
-        try:
-            with staged(path.parent, [self.data], self.stat) as copy:
-                self._place(copy, path)
-        except OSError as error:
-            raise CompactError(f"cannot write to {path.parent}: {_cause(error)}") from error
+        with _writing_to(path.parent), staged(path.parent, self.data.blocks(), self.stat) as copy:
+            self._place(copy, path)
         return replace(self._outcome(tally, None), output=path)
 
     def _chunks(self, tally: Tally, key: str) -> Iterator[bytes]:
         source, document, output = self.task.source, self.document, self.output
         origin = Origin(
-            shown_source(source, self.folder, for_agent=output.format.is_coding_agent), self.fingerprint.stamp
+            shown_source(source, self.task.folder, for_agent=output.format.is_coding_agent), self.fingerprint.stamp
         )
         target = output.format if self.settings.target_format else None
         is_training = document.is_training_data and output.format.converts_as != "text"
         job = RecordJob(self.settings, self.summariser, document.format, target, origin, source, key, is_training)
-        results: Iterator[Any]
-        if document.many:
-            is_worth_it = self.settings.uses_model or len(self.data) > PARALLEL_BYTES
-            results = ordered_map(
-                job.or_problem, document.records, self.jobs if is_worth_it else 1, threads=self.settings.uses_model
-            )
-        else:
-            results = map(job, document.records)
-        yield from output.dump(tally.count(results, output, converts=output is not document))
+        results = self._results(Encoder(job, output.layout, converts=output is not document))
+        yield from output.layout.join(tally.count(results), output.wrapper)
         if not tally.tokens.filtered:
             raise CompactError(tally.problems[0] if tally.problems else NO_TEXT)
+
+    def _results(self, encoder: Encoder) -> Iterator[Encoded]:
+        records, uses_model = self.document.records, self.settings.uses_model
+        if not isinstance(records, Records):
+            return map(encoder.only, records)
+        if uses_model:
+            # A fault further on in the file is found before any call is paid for.
+            self.document.count()
+        return ordered_map(
+            encoder.one_of_many,
+            records.raw(),
+            self.jobs if uses_model or self.document.size > PARALLEL_BYTES else 1,
+            threads=uses_model,
+            weigh=lambda raw: len(raw.text) / CHUNK_CHARACTERS,
+            lost=partial(encoder.carried, result=WORKER_DIED),
+        )
 
     def _is_result(self, path: Path, key: str) -> bool:
         if bears_stamp(path, self.fingerprint.stamp):
@@ -205,21 +203,22 @@ class _Run:
         if self.settings.uses_model or not path.is_file():
             return False
         tally = Tally()
-        new = b"".join(self._chunks(tally, key))
-        return starts_alike(path, new if tally.changed else self.data)
+        with spooled(self._chunks(tally, key)) as new:
+            return starts_alike(path, new if tally.changed else self.data)
 
     def _up_to_date(self, path: Path) -> Outcome:
-        format = self.output.format
-        record = None
-        if format.is_coding_agent:
-            # Its resume command may need the id inside.
-            with suppress(CompactError):
-                record = load(path.read_bytes()).records[0]
-        chats = len(self.document.records)
-        next_step = format.next_step(path, record)
+        format, chats = self.document.format.name, self.document.count()
         return Outcome(
-            self.task.source, "up-to-date", path, format=self.document.format.name, chats=chats, next_step=next_step
+            self.task.source, "up-to-date", path, format=format, chats=chats, next_step=self._next_step(path)
         )
+
+    def _next_step(self, path: Path) -> str:
+        record = None
+        if self.output.format.is_coding_agent:
+            # Its resume command may need the id inside.
+            with suppress(CompactError, OSError), open_source(path) as result:
+                record = load(result).records[0]
+        return self.output.format.next_step(path, record)
 
     def _outcome(self, tally: Tally, path: Path | None) -> Outcome:
         outcome = Outcome(
@@ -239,7 +238,7 @@ class _Run:
         if not tally.changed:
             return replace(outcome, status="skipped", output=None, reason=tally.skipped)
         if path and not self.settings.dry_run:
-            return replace(outcome, next_step=self.output.format.next_step(path, tally.first_record))
+            return replace(outcome, next_step=self._next_step(path))
         return outcome
 
     def _saved(self, outcome: Outcome) -> Outcome:

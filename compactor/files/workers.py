@@ -1,58 +1,68 @@
-"""Map a function over items on several cores, in order."""
+"""Map a function over a stream of items on several cores, in order and in bounded memory."""
 
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.synchronize import Event
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-LARGEST_CHUNK = 32
-
-# Set only in a worker process.
-_stop: "Event | None" = None
+# How many chunks' worth of items may be read ahead of the oldest unfinished one.
+AHEAD = 64
+WORKER_DIED = "its worker process died twice, perhaps for lack of memory"
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(work: Callable[[Item], Result], items: Sequence[Item], jobs: int, *, threads: bool) -> Iterator[Result]:
-    """Threads suit work that waits on a model and shares its rate limit; processes suit the rest."""
-    jobs = min(jobs, len(items))
+def ordered_map(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int,
+    *,
+    threads: bool,
+    weigh: Callable[[Item], float],
+    lost: Callable[[Item], Result],
+) -> Iterator[Result]:
+    """Threads suit work that waits on a model and shares its rate limit; processes suit the rest.
+
+    A process is sent items in chunks that weigh about 1. `lost` gives the result of an item that kills its process.
+    """
     if jobs <= 1:
         yield from map(work, items)
-        return
-    import multiprocessing
-    from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+    elif threads:
+        yield from _in_threads(work, items, jobs)
+    else:
+        from compactor.files.processes import in_processes
 
-    stop = None if threads else multiprocessing.Event()
-    pool: Executor = (
-        ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(stop,)) if stop else ThreadPoolExecutor(jobs)
-    )
-    chunk = max(1, min(LARGEST_CHUNK, len(items) // (jobs * 16)))
+        yield from in_processes(work, _chunks(items, weigh), jobs, max(AHEAD, 4 * jobs), lost)
+
+
+def _chunks(items: Iterable[Item], weigh: Callable[[Item], float]) -> Iterator[tuple[list[Item], float]]:
+    chunk, weight = [], 0.0
+    for item in items:
+        chunk.append(item)
+        if (weight := weight + weigh(item)) >= 1:
+            yield chunk, weight
+            chunk, weight = [], 0.0
+    if chunk:
+        yield chunk, weight
+
+
+def _in_threads(work: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(jobs)
+    started: deque[Future[Result]] = deque()
     try:
-        yield from pool.map(partial(_unless_stopped, work), items, chunksize=chunk)
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > AHEAD + jobs:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
     finally:
-        if stop:
-            stop.set()
+        # Ctrl-C must not wait for a model's reply.
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _start_worker(stop: "Event") -> None:
-    """Ctrl-C is left to the parent, which sets `stop`."""
-    global _stop
-    _stop = stop
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _unless_stopped(work: Callable[[Item], Result], item: Item) -> Result:
-    # Chunks that a worker has been handed cannot be cancelled, and could take minutes.
-    if _stop and _stop.is_set():
-        raise InterruptedError
-    return work(item)

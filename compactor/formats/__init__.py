@@ -3,5 +3,18 @@
 from compactor.formats.base import Format, NewChat
 from compactor.formats.document import Document, load
 from compactor.formats.registry import FORMATS, TARGETS, detect, find_format, read_chat
+from compactor.formats.source import Source, open_source
 
-__all__ = ["FORMATS", "TARGETS", "Document", "Format", "NewChat", "detect", "find_format", "load", "read_chat"]
+__all__ = [
+    "FORMATS",
+    "TARGETS",
+    "Document",
+    "Format",
+    "NewChat",
+    "Source",
+    "detect",
+    "find_format",
+    "load",
+    "open_source",
+    "read_chat",
+]

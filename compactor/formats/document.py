@@ -1,87 +1,171 @@
 """A whole file: which format it is in, and the one or many chats that it holds."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from compactor.errors import CompactError, NotAChatError
-from compactor.formats.archive import ZIP_MARK, unpack_export
 from compactor.formats.base import Format
-from compactor.formats.container import BrokenLine, Layout, decode, dump, dump_many, parse
+from compactor.formats.container import Layout
 from compactor.formats.fields import PROBE, as_dict, as_list
 from compactor.formats.registry import detect, read_chat
-from compactor.summary.markup import TITLE
+from compactor.formats.source import Source, decode
+from compactor.formats.stream import WRAPPER_KEY, BrokenLine, JsonStream, Raw, read_lines
+from compactor.limits import MAX_CHAT_BYTES, MAX_RECORD_BYTES, in_words
 
-WRAPPER_KEY = "conversations"
+ZIP_MARK = b"PK"
+# How much of a file's start is parsed to tell whether it holds many chats.
+PROBE_CHARACTERS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Records:
+    """The chats of a file of many. Each pass reads them from the file again."""
+
+    raw: Callable[[], Iterator[Raw]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(Raw.parse, self.raw())
+
+    def __getitem__(self, place: int) -> Any:
+        return next(islice(self.raw(), place, None)).parse()
 
 
 @dataclass(frozen=True)
 class Document:
     format: Format
-    records: list[Any]
+    records: list[Any] | Records
     layout: Layout
-    many: bool = False
     # The root object of an export that keeps its chats under a key.
     wrapper: dict[str, Any] | None = None
     warnings: tuple[str, ...] = ()
-    # False if no chat in it can be a result of ours, which saves reading them to find out.
-    may_hold_summary: bool = False
+    # Of its text, once unpacked.
+    size: int = 0
+
+    @property
+    def many(self) -> bool:
+        return self.layout.many
 
     @property
     def is_training_data(self) -> bool:
         return self.format.is_training_data or (self.many and self.format.holds_many)
 
+    def count(self, most: int | None = None) -> int:
+        return sum(1 for _ in islice(self.records.raw() if isinstance(self.records, Records) else self.records, most))
+
     def converted_to(self, target: Format) -> "Document":
         """The same chats, laid out as a file of another format."""
         if target is self.format or target.converts_as is None:
             return self
-        many = len(self.records) > 1
+        many = self.count(2) > 1
         if many and not target.holds_many:
-            raise CompactError(f"it holds {len(self.records)} chats, and a {target.name} file holds one")
+            raise CompactError(f"it holds {self.count()} chats, and a {target.name} file holds one")
         kind = "jsonl" if many and self.layout.kind == "jsonl" and target.converts_as == "json" else target.converts_as
-        return replace(self, format=target, layout=Layout(kind, 2 if kind == "json" else None), many=many, wrapper=None)
-
-    def dump(self, records: Iterable[Any]) -> Iterator[bytes]:
-        if self.wrapper is not None:
-            return dump({**self.wrapper, WRAPPER_KEY: list(records)}, self.layout)
-        if self.many:
-            return dump_many(records, self.layout)
-        (record,) = records
-        return dump(record, self.layout)
+        return replace(self, format=target, layout=Layout(kind, 2 if kind == "json" else None, many), wrapper=None)
 
 
-def load(data: bytes, forced: Format | None = None) -> Document:
-    text = unpack_export(data) if data.startswith(ZIP_MARK) else decode(data)
-    return replace(_document(*parse(text), forced), may_hold_summary=TITLE in text)
+def load(data: bytes | Source, forced: Format | None = None) -> Document:
+    """One chat is read at once; many are read as they are used, so the source must stay open."""
+    source = Source(io.BytesIO(data), len(data)) if isinstance(data, bytes) else data
+    if source.read(0, len(ZIP_MARK)) != ZIP_MARK:
+        return _Loader(lambda: decode(source.blocks()), source.size, forced).load()
+    from compactor.formats.archive import Export
+
+    export = Export(source)
+    return _Loader(export.texts, export.size, forced).load()
 
 
-def _document(value: Any, layout: Layout, forced: Format | None) -> Document:
-    document = _recognise(value, layout, forced)
-    if document is None:
-        raise NotAChatError(f"not a chat in {f'the {forced.name}' if forced else 'any known'} format")
-    if document.many or layout.kind != "jsonl":
-        return document
-    broken = next((line for line in value if isinstance(line, BrokenLine)), None)
-    if broken is None:
-        return document
-    if not broken.is_torn:
-        raise CompactError(f"not valid JSON: line {broken.number} is malformed")
-    return replace(document, records=[value[:-1]], warnings=("its last line is half written and was left out",))
+@dataclass(frozen=True)
+class _Loader:
+    texts: Callable[[], Iterator[str]]
+    size: int
+    forced: Format | None
 
+    @property
+    def longest(self) -> int:
+        return MAX_CHAT_BYTES if self.size <= MAX_CHAT_BYTES else MAX_RECORD_BYTES
 
-def _recognise(value: Any, layout: Layout, forced: Format | None) -> Document | None:
-    def format_of(record: Any) -> Format | None:
-        if forced is None:
+    def load(self) -> Document:
+        stream = JsonStream(self.texts(), self.longest)
+        items = _first(stream.items)
+        if format := self._format_of_many(_filled(stream, items)):
+            wrapper = stream.root if isinstance(stream.root, dict) else None
+            layout = Layout("json", 2 if stream.spans_lines else None, many=True)
+            return Document(format, Records(partial(self._items, wrapper)), layout, wrapper, size=self.size)
+        length = 0
+        for value, text in stream.items:
+            items.append(value)
+            # Not at once, as this may be just the first line of a data set.
+            if (length := length + len(text)) > MAX_RECORD_BYTES:
+                self._check_size()
+        layout = Layout("json", 2 if stream.spans_lines else None)
+        if stream.has_more_lines():
+            return self._load_lines()
+        self._check_size()
+        value = _filled(stream, items)
+        if format := self._format_of(value):
+            return Document(format, [value], layout, size=self.size)
+        # A log of one line also parses as a document.
+        return self._log([value] if isinstance(value, dict) else [])
+
+    def _load_lines(self) -> Document:
+        parsed = ((line.parse(), line.text) for line in self._lines())
+        values = _first(parsed)
+        if format := self._format_of_many(values):
+            return Document(format, Records(self._lines), Layout("jsonl", many=True), size=self.size)
+        self._check_size()
+        return self._log([*values, *(value for value, _ in parsed)])
+
+    def _log(self, lines: list[Any]) -> Document:
+        if not (format := self._format_of(lines)):
+            raise NotAChatError(f"not a chat in {f'the {self.forced.name}' if self.forced else 'any known'} format")
+        broken = next((line for line in lines if isinstance(line, BrokenLine)), None)
+        if broken and not (broken is lines[-1] and broken.is_cut_off):
+            raise CompactError(f"not valid JSON: line {broken.number} is malformed")
+        warnings = ("its last line is half written and was left out",) if broken else ()
+        return Document(format, [lines[:-1] if broken else lines], Layout("jsonl"), None, warnings, self.size)
+
+    def _lines(self) -> Iterator[Raw]:
+        return read_lines(self.texts(), self.longest)
+
+    def _items(self, wrapper: dict[str, Any] | None) -> Iterator[Raw]:
+        stream = JsonStream(self.texts(), self.longest)
+        yield from (Raw(text) for _, text in stream.items)
+        stream.expect_end()
+        if wrapper is not None:
+            wrapper.update(stream.root)
+
+    def _check_size(self) -> None:
+        if self.size > MAX_CHAT_BYTES:
+            raise CompactError(f"it is over the limit of {in_words(MAX_CHAT_BYTES)} for a file of one chat")
+
+    def _format_of(self, record: Any) -> Format | None:
+        if self.forced is None:
             return detect(record)
-        return forced if forced.recognises(record) or read_chat(forced, record).messages else None
+        return self.forced if self.forced.recognises(record) or read_chat(self.forced, record).messages else None
 
-    if format := format_of(value):
-        return Document(format, [value], layout)
-    wrapped = as_list(as_dict(value).get(WRAPPER_KEY))
-    records = wrapped or as_list(value)
-    if format := next(filter(None, map(format_of, records[:PROBE])), None):
-        return Document(format, records, layout, many=True, wrapper=value if wrapped else None)
-    # A log of one line also parses as a document.
-    if isinstance(value, dict) and (format := format_of([value])):
-        return Document(format, [[value]], Layout("jsonl"))
-    return None
+    def _format_of_many(self, start: Any) -> Format | None:
+        """The format of the chats that a file starts with, unless that start is itself a chat."""
+        records = as_list(as_dict(start).get(WRAPPER_KEY, start))
+        if not records or self._format_of(start):
+            return None
+        return next(filter(None, map(self._format_of, records)), None)
+
+
+def _first(items: Iterable[tuple[Any, str]]) -> list[Any]:
+    values, length = [], 0
+    for value, text in items:
+        values.append(value)
+        length += len(text)
+        if len(values) == PROBE or (length > PROBE_CHARACTERS and len(values) > 2):
+            break
+    return values
+
+
+def _filled(stream: JsonStream, items: list[Any]) -> Any:
+    if not stream.has_list:
+        return stream.root
+    return {**stream.root, WRAPPER_KEY: items} if isinstance(stream.root, dict) else items

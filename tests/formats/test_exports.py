@@ -38,7 +38,7 @@ def test_a_bad_zip_gets_its_cause(tmp_path, monkeypatch):
     export = zipped(tmp_path / "b.zip", {"conversations.json": chatgpt()})
     assert "damaged" in run("-", stdin=export.read_bytes()[:-40]).err
     monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 100)
-    assert "limit of 1 GiB" in run(export).err
+    assert "more than the limit" in run(export).err
 
 
 def test_blank_chats_are_carried_over_and_unreadable_ones_named(tmp_path):

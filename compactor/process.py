@@ -1,0 +1,14 @@
+"""Settings for a process that is all ours: the command's, or a worker's. The Python API leaves its host alone."""
+
+import gc
+import signal
+import sys
+
+# Chats make many small objects and hardly any cycles, so the default of 700 wastes time.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def prepare_process() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # An exit, unlike the default, removes temporary files and stops workers on its way.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
