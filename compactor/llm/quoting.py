@@ -35,7 +35,7 @@ class Quoter:
     """Is asked many times about the same statements, so it remembers what it finds out about each."""
 
     def __init__(self, brief: Brief, covered: set[int], written: str) -> None:
-        self.covered = covered
+        self.covered, self.rules = covered, {rule.text for rule in brief.unpinned}
         self.originals = {m.number: as_phrase(m.text) for m in brief.messages if m.number in covered}
         source = Source(written, range(0))
         self.known = source.stems
@@ -52,14 +52,14 @@ class Quoter:
         offline = [quote for quote in filling if quote.number not in self.covered]
         said: dict[Place, set[Run]] = defaultdict(set)
         for entry in written + offline:
-            said[entry.number, entry.speaker].update(*map(self.runs, self.split(entry.text)))
+            said[entry.number, entry.speaker] |= self.runs(entry.text)
         optional = [quote for quote in filling if quote.number in self.covered]
         if is_choosy:
             optional = [self._what_adds(quote, own.get(quote[:2])) for quote in optional]
         for quote in needed + optional:
             place = (quote.number, quote.speaker)
             blank[place] = quote._replace(text="")
-            for statement in self.split(quote.text):
+            for statement in [quote.text] if quote.text in self.rules else self.split(quote.text):
                 if not self.runs(statement) <= said[place]:
                     said[place] |= self.runs(statement)
                     added[place].append(statement)
@@ -90,10 +90,10 @@ class Quoter:
         return next((position for position in found if position >= 0), len(original))
 
 
-def _runs(statement: str) -> set[Run]:
+def _runs(text: str) -> set[Run]:
     """A statement has been said if all its runs of words have. In a giant message, a search would be too slow."""
-    found = words(statement)
-    return set(word_runs(found, min(RUN_WORDS, len(found))))
+    statements = map(words, split_statements(text))
+    return {run for found in statements for run in word_runs(found, min(RUN_WORDS, len(found)))}
 
 
 def _joined(statements: list[str], quotes: list[str]) -> str:

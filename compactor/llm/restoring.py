@@ -48,7 +48,8 @@ class Yardstick:
                 text = (before if pronoun.match(statement) else "") + statement
                 self.quotes.append(_quote(entry._replace(text=text.strip()), statement))
         # A model that passed over code and logs has judged better than a count of details could, so they come last.
-        self.quotes.sort(key=lambda quote: (not quote.is_prose, quote.entry.speaker != "user"))
+        # Later messages come first, so that an old value is never restored in place of the new one.
+        self.quotes.sort(key=lambda quote: (not quote.is_prose, quote.entry.speaker != "user", -quote.entry.number))
 
     def compare(self, said: list[Entry]) -> tuple[float, int]:
         """The share of our telling words that `said` has, and the tokens of the prose that it lacks."""

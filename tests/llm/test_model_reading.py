@@ -111,7 +111,7 @@ def test_a_rule_is_never_left_in_a_weakened_form():
 
 @pytest.mark.parametrize("written_words", [3, 100])
 def test_a_draft_comes_at_any_size_with_its_rules_word_for_word(written_words):
-    rule = Rule(5, "Never touch the Tartu ledger, unless Ana says so.")
+    rule = Rule(5, "Never touch the Tartu ledger. Only Ana may say otherwise.")
     messages = [Message(m["role"], m["content"], number=n) for n, m in enumerate(long_chat(60), 1)]
     messages[4].text += f" {rule.text}"
     written = [Entry(m.number, m.role, " ".join(m.text.split()[:written_words])) for m in messages if m.number != 5]

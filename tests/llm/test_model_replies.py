@@ -204,3 +204,11 @@ def test_a_chinese_chat_takes_a_chinese_reply_and_no_english_one(model, protocol
     assert " characters" in model.seen[0].user
     model.respond = lambda seen: "\n".join(f"**#{n} {who}:** Shipping {'x' * n}." for n, who, _ in seen.messages)
     assert model.compact(chat, "--force", protocol=protocol).report["engine"] == "offline"
+
+
+def test_an_old_value_never_stands_alone(model):
+    chat = long_chat(20)
+    chat[2], chat[30] = user("Set the timeout to 30s."), user("Make the timeout 90s instead.")
+    model.respond = with_entry(31, "")
+    assert model.compact(chat).report["engine"] == "openai/mock"
+    assert "timeout 90s" in model.summary
