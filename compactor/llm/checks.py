@@ -20,6 +20,8 @@ LEAST_SIZE = 0.08
 LEAST_OVERLAP = 0.4
 # An entry with a wrong label is moved to a message that has this much of its words.
 CLEAR_MATCH = 0.6
+# With fewer of their words from the messages that they label, entries are a story made up on the chat's topic.
+LEAST_FAITHFUL = 0.55
 LOOP_WORDS = 6
 
 
@@ -43,7 +45,7 @@ def check_reply(reply: Reply, piece: Piece, request: Request, rules: list[Rule])
     kept = sum(count_tokens(entry.text) for entry in entries)
     if kept < max(1, request.reply_tokens * LEAST_SIZE, count_tokens("".join(checker.dropped))):
         return None
-    return Checked(entries, checker.dropped)
+    return Checked(entries, checker.dropped) if checker.faithfulness(entries) >= LEAST_FAITHFUL else None
 
 
 def _variety(text: str) -> float:
@@ -74,6 +76,17 @@ class _Checker:
         statements = split_statements(entry.text.removeprefix(f"[{message.day}]").strip())
         text = join_kept((statement, self._keeps(statement, message)) for statement in statements)
         return Entry(message.number, message.role, text, message.day) if words(text) else None
+
+    def faithfulness(self, entries: list[Entry]) -> float:
+        """The share of their telling words that are in their own message or its neighbours."""
+        numbers = list(self.messages)
+        total = found = 0
+        for entry in entries:
+            place, stems = numbers.index(entry.number), self.source.telling_stems(entry.text)
+            nearby = numbers[max(0, place - 1) : place + 2]
+            total += len(stems)
+            found += sum(any(stem in self.stems[number] for number in nearby) for stem in stems)
+        return found / total if total else 1.0
 
     def _message_of(self, entry: Written) -> Message | None:
         named = self.messages.get(entry.number or 0)

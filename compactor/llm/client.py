@@ -17,7 +17,8 @@ from compactor.tokens import count_tokens
 TRIES = 7
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 300
-TIMEOUT_SECONDS = 900
+# A small model on one CPU core takes ten minutes over a piece.
+TIMEOUT_SECONDS, OLLAMA_TIMEOUT_SECONDS = 600, 3600
 # No tokenizer is this much thriftier than ours.
 LEAST_READ_SHARE = 0.55
 # A count under this is a server's placeholder, not a window.
@@ -96,7 +97,7 @@ class Client:
                 messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
                 api_base=endpoint.api_base,
                 max_tokens=request.max_tokens,
-                timeout=TIMEOUT_SECONDS,
+                timeout=OLLAMA_TIMEOUT_SECONDS if model.is_ollama else TIMEOUT_SECONDS,
                 # Its own retries differ by provider, and most ignore Retry-After.
                 num_retries=0,
                 max_retries=0,

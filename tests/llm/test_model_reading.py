@@ -102,6 +102,12 @@ def test_an_entry_with_no_number_or_a_wrong_one_finds_its_message():
     ]
 
 
+def test_a_story_made_of_the_chats_words_is_no_summary():
+    texts = ["The printer jams.", "Clean the roller.", "Thanks.", "Anything else?", "Invoices arrive late.", "Restart."]
+    messages = [Message(("user", "assistant")[n % 2], text, number=n + 1) for n, text in enumerate(texts)]
+    assert checked(messages, "**#1 User:** Late invoices restart the printer.") is None
+
+
 def test_a_rule_is_never_left_in_a_weakened_form():
     rule = "Use tabs, but not in the YAML files."
     messages = [Message("user", f"{rule} The linter crashes on startup.", number=1)]

@@ -16,7 +16,10 @@ def details(result):
     text = "\n".join(message["content"] for message in json.loads(result.read_bytes())["messages"])
     # The header names the source file and its digest.
     return {
-        detail for line in text.split("\n") if CHAT.name not in line for detail in exact_details(line.split(":** ")[-1])
+        detail
+        for line in text.split("\n")
+        if CHAT.name not in line and "IDENTITY BLOCK" not in line
+        for detail in exact_details(line.split(":** ")[-1])
     }
 
 
