@@ -54,6 +54,20 @@ def run_process(*arguments, stdin=b"", **options):
     return Run(done.returncode, done.stdout.decode(), done.stderr.decode())
 
 
+def capped(**limits):
+    """Options that start a process under resource limits, such as CPU=10, where the system has them."""
+    if sys.platform != "linux":
+        limits.pop("AS", None)
+
+    def apply():
+        import resource
+
+        for name, limit in limits.items():
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (limit, limit))
+
+    return {} if sys.platform == "win32" else {"preexec_fn": apply}
+
+
 def user(text):
     return {"role": "user", "content": text}
 

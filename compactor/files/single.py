@@ -27,7 +27,7 @@ from compactor.files.records import NO_TEXT, Encoded, Encoder, RecordJob, Tally
 from compactor.files.workers import WORKER_DIED, ordered_map
 from compactor.formats import TARGETS, Document, Source, find_format, load, open_source
 from compactor.formats.document import Records
-from compactor.formats.source import blocks_in, spooled
+from compactor.formats.source import blocks_in, spooled, write_all
 from compactor.settings import Settings
 from compactor.summary.header import Origin
 from compactor.summary.protocol import Summariser
@@ -115,7 +115,8 @@ class _Run:
         with spooled(self._chunks(tally, next(self.fingerprint.keys()))) as new:
             if not self.settings.dry_run:
                 with _writing_to("standard output"):
-                    sys.stdout.buffer.writelines((new if tally.changed else self.data).blocks())
+                    for block in (new if tally.changed else self.data).blocks():
+                        write_all(sys.stdout.buffer, block)
                     sys.stdout.buffer.flush()
         return self._saved(self._outcome(tally, None))
 

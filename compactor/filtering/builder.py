@@ -48,7 +48,10 @@ class ChatBuilder:
         if not continues:
             self._open = None
         message = self._message(role)
-        message.text = f"{message.text}{joiner}{text}" if message.text else text
+        # With no other reference to it, a string grows in place; copying it for each block would be quadratic.
+        whole, message.text = message.text, ""
+        whole += joiner + text if whole else text
+        message.text = whole
 
     def system(self, text: object) -> None:
         if isinstance(text, str) and text.strip():

@@ -32,9 +32,8 @@ def replace_base64(text: str) -> tuple[str, int]:
     if ";base64," in text:
         text, found = _DATA_URL.subn(lambda match: "[image]" if match[1] == "image" else "[file]", text)
     if any(text.find(" ", start, start + _PROBE) < 0 for start in range(0, len(text) - _PROBE, _PROBE)):
-        for run in {run for run in _BARE.findall(text) if _is_encoded(run)}:
-            found += text.count(run)
-            text = text.replace(run, "[base64 data]")
+        found += sum(map(_is_encoded, _BARE.findall(text)))
+        text = _BARE.sub(lambda run: "[base64 data]" if _is_encoded(run[0]) else run[0], text)
     return text, found
 
 

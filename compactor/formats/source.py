@@ -66,13 +66,18 @@ def spooled(blocks: Iterable[bytes]) -> Iterator[Source]:
     with SpooledTemporaryFile(HELD_IN_MEMORY, buffering=0) as file:
         for block in blocks:
             try:
-                while block:
-                    block = block[file.write(block) :]
+                write_all(file, block)
             except OSError as error:
                 raise CompactError(f"cannot write to the temporary folder: {os_cause(error)}") from error
             if file.tell() > MAX_PIPED_BYTES:
                 raise CompactError(f"it is over the limit of {in_words(MAX_PIPED_BYTES)} for a pipe; use a file")
         yield Source(file, file.tell())
+
+
+def write_all(file: IO[bytes], block: bytes) -> None:
+    """An unbuffered file, as standard output may be, can take part of a block without a word."""
+    while block:
+        block = block[file.write(block) :]
 
 
 def blocks_in(file: IO[bytes]) -> Iterator[bytes]:
