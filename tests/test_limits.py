@@ -39,6 +39,12 @@ def test_parents_that_form_a_cycle_are_read_once(tmp_path):
     assert [report["status"] for report in run_process(tmp_path, "--json", **CAPS).reports] == ["written"] * 2
 
 
+def test_nesting_up_to_the_stated_depth_is_kept(tmp_path):
+    deep = json.loads("[" * 400 + "]" * 400)
+    (source := tmp_path / "deep.json").write_text(json.dumps({"deep": deep, "messages": long_chat()}, indent=1))
+    assert json.loads(run(source).path.read_bytes())["deep"] == deep
+
+
 def test_input_past_a_limit_is_refused_in_one_line(tmp_path):
     (tmp_path / "deep.json").write_text("[" * 200_000)
     (tmp_path / "number.json").write_text("9" * 100_000)

@@ -39,7 +39,8 @@ class RecordJob:
         """The new record, or the old one if the chat is skipped."""
         format = self._format_of(record)
         target = self.target or format
-        converts = target is not format
+        # By name: a spawned worker has its own copy of each.
+        converts = target.name != format.name
         chat = read_chat(format, record)
         if not chat.messages and any(item.kind != "injected text" for item in chat.removed):
             raise CompactError(NO_TEXT)
