@@ -17,6 +17,8 @@ OPTIONS_WITHIN = 6
 # In words' worth: "let's do 2" has no rare word, and decides what follows.
 CHOICE_VALUE = 8.0
 REPLY_VALUE = 1.0
+NAMES_SOMETHING = 1.0
+ANTECEDENT_WITHIN = 3
 
 _PICK = re.compile(
     r"(?<![\w.,:$-])#?([1-9]|[A-E]|(?<=ption )[a-e]|(?<=do )[b-e])(?![\w%:-]|[.,]\d)"
@@ -43,7 +45,7 @@ def link_messages(
         is_reply = bool(trimmer.reply.match(first.text))
         if question and not first.is_question and (is_reply or _is_bare(first, own)):
             first.needs += (question,)
-            first.bonus += REPLY_VALUE * is_user
+            first.bonus += REPLY_VALUE * (is_user and len(first.words) <= 2 * SHORT_REPLY_WORDS)
             if is_reply and is_user:
                 # With the user's yes or no, the question is a fact or a decision.
                 question.weight /= QUESTION
@@ -55,7 +57,7 @@ def link_messages(
             (statement for statement in own[:3] if not trimmer.lexicon.empty.issuperset(statement.words)), first
         )
         if not opening.block and trimmer.pronoun.match(opening.text):
-            opening.needs += (question if question and worth(question) else max(before, key=worth),)
+            opening.needs += _antecedents(question, parts[max(0, place - ANTECEDENT_WITHIN) : place], worth)
 
 
 def link_replacements(statements: list[Statement], lexicon: Lexicon) -> None:
@@ -67,6 +69,19 @@ def link_replacements(statements: list[Statement], lexicon: Lexicon) -> None:
         is_decision = bool(statement.bonus) or not lexicon.decisions.isdisjoint(statement.words)
         if replacement := later.visit(statement, statement.text, statement.words, is_decision=is_decision):
             statement.needs = (replacement, *statement.needs)
+
+
+def _antecedents(
+    question: Statement | None, earlier: list[list[Statement]], worth: Callable[[Statement], float]
+) -> tuple[Statement, ...]:
+    """The question that was asked or, if it names nothing, the latest statement that does."""
+    if question and worth(question) >= NAMES_SOMETHING:
+        return (question,)
+    for part in reversed(earlier):
+        best = max((statement for statement in part[-4:] if not statement.block), key=worth, default=None)
+        if best and worth(best) >= NAMES_SOMETHING:
+            return (best,)
+    return (question or earlier[-1][-1],)
 
 
 def _is_bare(first: Statement, own: list[Statement]) -> bool:

@@ -18,9 +18,9 @@ NUMBER = 2.0
 NAME = 1.0
 RECURRENCE = 0.3
 TIME_WORD = 0.6
-WORD_PAIR = 0.3
+WORD_PAIR = 0.5
 PAIR_WITH_NUMBER = 0.7
-CHARACTER_PAIR = 0.5
+CHARACTER_PAIR = 0.7
 KNOWN_CHARACTER_PAIR = 0.1
 SMALL_TALK = 0.02
 # The share that a word keeps when the reader has it already.
@@ -61,7 +61,11 @@ def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: b
         if statement.block and statement.block.kind != "table":
             # The numbers in code and logs are mostly line numbers and times.
             statement.features = (*filterfalse(str.isdigit, set(statement.words) - common),)
-        elif with_pairs and not HAS_UNSPACED.search(statement.text):
+        elif not statement.text.isascii() and HAS_UNSPACED.search(statement.text):
+            # Taken out first, or the pairs that straddle them would pass for rare words.
+            text = lexicon.unspaced_filler.sub(" ", statement.text) if lexicon.unspaced_filler else statement.text
+            statement.features = (*set(words(text)) - common,)
+        elif with_pairs:
             content = list(filterfalse(lexicon.empty.__contains__, statement.words))
             statement.features = (*set(content), *set(pairwise(content)))
         else:
@@ -75,16 +79,13 @@ def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) ->
     values = {feature: rarity(feature) if isinstance(feature, str) else _pair_value(*feature) for feature in features}
     for feature, times in features.items():
         # A rare name that keeps coming up is one that the chat is about.
-        if times > 1 and values[feature] >= 1 and not feature[0].isdigit():
+        if times > 1 and values[feature] >= 1 and feature[0].isascii() and not feature[0].isdigit():
             values[feature] *= 1 + RECURRENCE * math.log(min(times, 8))
     prose = "\n".join(statement.text for statement in statements if statement.block is None)
     for name in values.keys() & words(" ".join({*_NAME.findall(prose), *_QUOTED.findall(prose)})):
         values[name] += NAME
     values.update(dict.fromkeys(features.keys() & lexicon.times, TIME_WORD))
     values.update(dict.fromkeys(features.keys() & lexicon.vague, SMALL_TALK))
-    if characters := lexicon.common_characters:
-        empty = (word for word in features if isinstance(word, str) and not characters.isdisjoint(word))
-        values.update(dict.fromkeys(filter(str.isalpha, empty), SMALL_TALK))
     said = words(known)
     for feature in values.keys() & {*said, *pairwise(said)}:
         values[feature] *= KNOWN

@@ -75,7 +75,8 @@ class Lexicon:
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._files = [cue_file(code)["words"] for code in languages]
         self.common = frozenset(self.phrases("common"))
-        self.common_characters = frozenset("".join(self.phrases("common_characters")))
+        filler = [*filter(HAS_UNSPACED.search, self.phrases("vague")), *"".join(self.phrases("common_characters"))]
+        self.unspaced_filler = re.compile(any_of(filler)) if filler else None
         self.vague = frozenset(self.phrases("vague"))
         self.times = frozenset(self.phrases("times"))
         self.first_person = frozenset(self.phrases("first_person"))

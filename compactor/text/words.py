@@ -17,7 +17,7 @@ _NOT_WORD = (
     + r"\s¡-¿।॥\u2000-\u2bff\u3000-\u303f\ufe00-\ufe0f\uff00-\uff0f\uff1a-\uff20\uff5e\U0001f000-\U0001faff"
 )
 _SPACED_WORD = re.compile(f"[^{_NOT_WORD}{UNSPACED}]+")
-_WORD_OR_CHARACTER = re.compile(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]")
+_WORD_OR_CHARACTER = re.compile(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]| (?=[{UNSPACED}])(?<!\\d )")
 
 
 def words(text: str) -> list[str]:
