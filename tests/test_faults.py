@@ -286,3 +286,32 @@ def test_a_secret_is_masked_and_counted(secret):
 def test_code_about_secrets_is_no_secret():
     chat = said("It reads `password = os.environ['PW']`, `token = request.token` and `max_tokens=100000`.")
     assert run("-", "-n", "--json", stdin=json.dumps(chat)).report["secrets"] == 0
+
+
+def test_an_agents_run_keeps_the_users_words_before_narration_and_repeated_logs():
+    log = "--- FAIL: TestSync (1.{0}s)\nFAIL\nFAIL\tshop/sync\t2.{0}s\nexit status 1"
+    chat = [user("ok, can you commit it and open a PR?")]
+    for n, answer in enumerate(long_chat(12)[1::2]):
+        chat += [
+            assistant(f"Now let me look at step {n}."),
+            *call(n, "bash", {"command": "make"}),
+            answer,
+            user(log.format(n)),
+        ]
+    summary = summary_of([*chat, assistant("Fixed."), *long_chat(2, seed=3)])
+    assert "commit it and open a PR?" in summary
+    assert summary.count("Now let me") <= 2 and 1 <= summary.count("--- FAIL: TestSync") <= 3
+
+
+def test_bans_that_differ_by_a_number_do_not_replace_each_other():
+    bans = ["Never touch table 13.", "Never touch table 14."]
+    block = identity(summary_of(around(user(bans[0]), assistant("OK."), user(bans[1]), assistant("OK."))))
+    assert block == f"- {bans[0]} (#7)\n- {bans[1]} (#9)"
+
+
+def test_an_apps_summary_is_history_and_its_pending_tasks_are_favoured():
+    story = "\n".join(f"- {message['content']}" for message in long_chat(30)[1::2])
+    text = f"What happened:\n{story}\nAlways deploy on Fridays.\n\nPending tasks:\n- Ask about it again"
+    line = {"type": "user", "uuid": "1", "sessionId": "s", "isCompactSummary": True, "message": user(text)}
+    summary = json.loads(run("-", stdin=json.dumps(line)).out)["message"]["content"]
+    assert "Earlier summary:**" in summary and "- Ask about it again" in summary and not identity(summary)

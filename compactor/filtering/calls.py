@@ -31,7 +31,7 @@ def describe_call(tool: str, arguments: object, project: str | None) -> Call:
     kind, target = _classify(tool, fields)
     if project and len(root := project.rstrip("/\\")) > 1:
         for folder in (root, f'"{root}"', f"'{root}'"):
-            target = target.removeprefix(f"cd {folder} && ")
+            target = target.removeprefix(f"cd {folder} && ").removeprefix(f"cd {folder}\n")
         if root in target:
             target = _project_pattern(root).sub(lambda path: "" if path[1] else ".", target)
     return Call(_one_line(tool, 60), _one_line(target, MAX_TARGET * (4 if kind == "plan" else 1)), kind)

@@ -11,7 +11,9 @@ from compactor.text.words import words
 
 # An ordinary sentence of an answer counts 1.
 USER_AT_MOST = 6.0
+DIRECTING = 2.0
 NARRATION = 0.6
+INTENTION = 0.3
 STATE = 2.0
 BLOCKS = {"code": 0.6, "log": 0.6, "quote": 0.6, "table": 1.0}
 ERROR_OR_COMMAND = 4.0
@@ -26,6 +28,7 @@ PENDING = 4.0
 FOCUS = 5.0
 NEAR_FOCUS = 2.0
 # In words' worth.
+TYPED_VALUE = 1.0
 FACT_VALUE = 1.1
 FIRST_FACT_VALUE = 100.0
 DOUBTFUL_RULE_VALUE = 1.5
@@ -43,14 +46,26 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
     messages = brief.messages
     user = _user_weight(messages)
     for place, (message, part) in enumerate(zip(messages, parts, strict=True)):
-        weight = _speaker_weight(message, user, brief.state_from) * (1 + RECENCY * place / len(messages))
+        is_last_word = place + 1 == len(messages) or messages[place + 1].role != message.role
+        is_narration = (
+            message.role == "assistant" and not message.condensed and (bool(message.calls) or not is_last_word)
+        )
+        weight = _speaker_weight(message, user, brief.state_from, is_narration=is_narration)
+        weight *= 1 + RECENCY * place / len(messages)
+        # Where the user directs and the assistant does the talking, even "commit it" is worth keeping.
+        is_directing = message.role == "user" and user >= DIRECTING and len(message.text) < LONGEST_TYPED
         for statement in part:
             if statement.block:
                 statement.weight *= _block_weight(statement, message, weight)
+            elif is_directing:
+                statement.weight *= weight
+                statement.bonus += TYPED_VALUE * (not lexicon.empty.issuperset(statement.words))
+            elif is_narration:
+                statement.weight *= weight * (INTENTION if lexicon.intention.match(statement.text) else 1)
             else:
                 statement.weight *= weight * _sentence_weight(statement, lexicon)
         opening = next((statement for statement in part if not lexicon.empty.issuperset(statement.words)), None)
-        if opening and not opening.is_question and not opening.block:
+        if opening and not opening.is_question and not opening.block and not is_narration:
             opening.weight *= REPLY if place and messages[place - 1].text.endswith(QUESTION_MARKS) else OPENING
         if message.role == "summary":
             _favour_pending(part, lexicon)
@@ -84,12 +99,12 @@ def _user_weight(messages: list[Message]) -> float:
     return min(USER_AT_MOST, max(1.0, (answered / max(1, usual)) ** 1.5))
 
 
-def _speaker_weight(message: Message, user: float, state_from: int | None) -> float:
+def _speaker_weight(message: Message, user: float, state_from: int | None, *, is_narration: bool) -> float:
     if message.role == "user":
         return max(1.0, user * min(1.0, LONGEST_TYPED / len(message.text)))
     if state_from is not None and message.number >= state_from:
         return STATE
-    return NARRATION if message.calls else 1.0
+    return NARRATION if is_narration else 1.0
 
 
 def _block_weight(statement: Statement, message: Message, weight: float) -> float:

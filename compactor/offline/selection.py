@@ -78,7 +78,7 @@ class Selection:
         while heap and left > 2 + tokens // 1000:
             entry = heapq.heappop(heap)
             statement = statements[entry[1]]
-            if taken[entry[1]] or (statement.text in self.said and not statement.bonus):
+            if taken[entry[1]] or (statement.text in self.said and not (statement.bonus and statement.needs)):
                 continue
             group = self._with_needs(statement) if statement.needs else [statement]
             gain, cost, message = 0.0, 0, -1

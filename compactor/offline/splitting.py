@@ -111,6 +111,8 @@ class Splitter:
         is_contrast = has_cue and gap != "\n" and trimmer.lexicon.contrast.match(sentence) is not None
         start = len(statements)
         needs = self.antecedent if leans_back else parent
+        if has_cue and start and len(found) <= 2 and trimmer.reply.match(sentence):
+            needs = statements[-1]
         head = None
         for clause, is_free in clauses:
             text = clause.rstrip()
@@ -144,6 +146,7 @@ class Splitter:
         for line in block.lines:
             if block.kind != "table":
                 self._pieces(" ".join(line.split()) if "    " in line.lstrip() else line, self.longest, block, None)
+                self.lead_in = self.statements[-1] if line.endswith("\\") else None
             elif not _RULER.match(line):
                 self._pieces(" ".join(_BOLD.sub(_first_group, line).split()), self.longest, block, header)
                 header = header or self.statements[-1]

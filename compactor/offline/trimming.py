@@ -24,7 +24,9 @@ class Trimmer:
             set_off = rf"{any_of(fillers)}{called}(?:[,!.]+ +| +[-–—] +|[，、！。]+)"
             return re.compile(rf"(?:{set_off}|{any_of(phrases('preambles'))},? *)+(?=[^\s，。])", re.IGNORECASE)
 
-        cues = openers + [cue for name in ("assents", "preambles", "pronouns", "contrasts") for cue in phrases(name)]
+        cues = openers + [
+            cue for name in ("assents", "refusals", "preambles", "pronouns", "contrasts") for cue in phrases(name)
+        ]
         self._first_words = frozenset(word for cue in cues for word in words_of(cue)[:1])
         self._opening = opening(openers + phrases("assents"))
         self._opening_of_answer = opening(openers)

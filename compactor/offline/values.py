@@ -31,6 +31,7 @@ COMMONEST_TOKEN, RAREST_TOKEN = 250, 200_000
 # Capitalised in mid-sentence, or set in quotes.
 _NAME = re.compile(r" (?<=[^\W\d] )([A-ZÀ-ÞА-Я]\w+)")
 _PATH_OR_FLAG = re.compile(r"(?<![\w./-])(?:--\w[\w-]+|[\w./-]{2,200}\.[a-z]{1,4}(?![\w(.])|v?\d+\.\d+\.\d+)")
+_LINK_TARGET = re.compile(r"\]\(http[^)\s]{1,500}\)")
 _QUOTED = re.compile(r""" ['"“`@]([\w@.-]{1,40})""")
 
 
@@ -58,6 +59,9 @@ def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: b
     """Pairs tell "food drive" from "food" and "drive", which matters in talk made of everyday words."""
     common = lexicon.common
     for statement in statements:
+        if "](http" in statement.text:
+            # A link says what its label says.
+            statement.words = words(_LINK_TARGET.sub("", statement.text))
         if statement.block and statement.block.kind != "table":
             # The numbers in code and logs are mostly line numbers and times.
             statement.features = (*filterfalse(str.isdigit, set(statement.words) - common),)

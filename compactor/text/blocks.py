@@ -14,6 +14,7 @@ _MACHINE_START = re.compile(
       | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d: | \[?\d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d\d?\ \d\d:\d\d:  # timestamps
       | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS|HINT|DETAIL)\b[\]:\ ]
       | (?:error|fatal|warning|panic|remote|hint|npm\ \w+|[\w.]{0,60}(?:Error|Exception))(?:\[\w+\])?[:!]
+      | (?:---\ )?(?:FAIL|PASS|ok\ \ )(?:[:\s]|$) | exit\ (?:status|code)\ \d+$ | \[[a-z][\w.-]*:[\w:.-]+\]
       | Traceback\ \( | File\ " | at\ \S+\ ?\( | at\ \S+:\d | [\w./-]{1,200}\.\w{1,5}[:\ ]\d+:\d*[:\ ]  # stack frames
       | </?[A-Za-z][\w-]*[\ />] | [{}] | "[\w-]+":\  | // | /\* | @@\  | \+\+\+\  | ---\ [a/] | diff\ --
       | (?:def|func|fn|class)\ \w+[(:] | (?:const|let|var)\ \w+\ = | [A-Za-z_][\w.]{0,60}(?:=\S|\ :?=\ )

@@ -91,6 +91,7 @@ class Lexicon:
         self.no_subject = self.empty.union(
             *map(self.phrases, ("choices", "ordinals", "assents", "refusals", "setters"))
         )
+        self.intention = re.compile(any_of(self.phrases("intentions")), re.IGNORECASE)
         self.contrast = re.compile(any_of(self.phrases("contrasts")), re.IGNORECASE)
         self.ordinals = {word: place % 5 + 1 for place, word in enumerate(self.phrases("ordinals"))}
 

@@ -11,6 +11,7 @@ Key = TypeVar("Key")
 
 _QUOTED = re.compile(r"""['"`](?<!\w.)([^\s'"`][^'"`\n]{0,40})['"`](?!\w)""")
 _HAS_DIGIT = re.compile(r"[0-9]").search
+_IS_NUMBER = re.compile(r"v?[0-9]").match
 NEARBY_WORDS = 4
 # A long sentence with many values is a list of facts, not the setting of one.
 MOST_TOPICS = 16
@@ -59,7 +60,7 @@ class LaterClaims(Generic[Key]):
         if not (is_change or is_decision or has_number or quoted):
             return None
         content = list(filterfalse(self._lexicon.not_topics.__contains__, words))
-        places = [n for n, word in enumerate(content) if not word.isalpha() and _HAS_DIGIT(word)] if has_number else []
+        places = [n for n, word in enumerate(content) if not word.isalpha() and _IS_NUMBER(word)] if has_number else []
         numbers = frozenset(map(content.__getitem__, places))
         nearby = content
         if places and not quoted:
@@ -78,6 +79,10 @@ class LaterClaims(Generic[Key]):
         if is_change:
             for topic in topics:
                 self._changes.setdefault(topic, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
-        elif numbers or (quoted and not self._is_strict):
+        elif (numbers or quoted) and not (self._is_strict and self._adds_up(claim, text, words)):
             self._restatements.setdefault(subject, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
         return replacement
+
+    def _adds_up(self, claim: Claim, text: str, words: list[str]) -> bool:
+        """A ban on table 14 adds to a ban on table 13, and so does one required name to another."""
+        return not claim.numbers or self._lexicon.negations.found_in(text, words)

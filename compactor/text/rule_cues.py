@@ -10,12 +10,20 @@ from collections import defaultdict
 from functools import cache, cached_property, lru_cache
 from itertools import combinations, pairwise, repeat
 
-from compactor.text.languages import CUES, cue_file, split_list
+from compactor.text.languages import CUES, any_of, cue_file, split_list
 from compactor.text.sentences import QUESTION_MARKS
 from compactor.text.words import HAS_UNSPACED, UNSPACED
 
 FITTED = CUES / "fitted"
 BIAS = ""
+
+# "Never touch the ledger" is a rule, however strange its other words are.
+PLAIN_ORDER = "always_do"
+NOT_PLAIN = frozenset({"question", "past", "chat", "habit", "idiom", "relative", "other_subject", "i_subject", "asks"})
+PLAIN_ORDER_SCORE = 1.5
+BINDING = frozenset({"scope", "stay", "decide", "must", "later forbid", "later always_do", "later lasting_verb"})
+RUN_ON = 70
+CLAUSE_ODDS = -0.7
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[?？,，、:：!！;¿—–]| - ")
 # What is quoted is mentioned, not said.
@@ -31,7 +39,9 @@ class RuleCues:
         self.language = language
         lists = {kind: split_list(cues) for kind, cues in cue_file(language)["rules"].items()}
         self._leads = frozenset(lists.pop("lead", ()))
-        self._clause_marks = _CLAUSE_MARKS.union(lists.pop("joiner", ()))
+        joiners = lists.pop("joiner", [])
+        self._clause_marks = _CLAUSE_MARKS.union(joiners)
+        self._run_on = re.compile(rf"[;；] ?|, {any_of(joiners)} | {any_of(joiners)} (?=we |you )")
         self._is_unspaced = bool(HAS_UNSPACED.search(lists["scope"][0]))
         self._kinds: dict[str, list[str]] = defaultdict(list)
         for kind, cues in lists.items():
@@ -41,8 +51,18 @@ class RuleCues:
 
     def score(self, sentence: str) -> float:
         """Log-odds that the sentence is a rule."""
+        score, kinds = self._score_whole(sentence)
+        if PLAIN_ORDER in kinds and not kinds & NOT_PLAIN:
+            return max(score, PLAIN_ORDER_SCORE)
+        if len(sentence) > RUN_ON and kinds & BINDING and "question" not in kinds:
+            # In a run-on sentence, the rest would drown the clause that holds the rule.
+            for clause in clauses if len(clauses := self._run_on.split(sentence)) > 1 else ():
+                score = max(score, self._score_whole(clause)[0] + CLAUSE_ODDS)
+        return score
+
+    def _score_whole(self, sentence: str) -> tuple[float, frozenset[str]]:
         cues, kinds = self.cues_in(sentence)
-        return sum(map(self._weights.get, cues, repeat(0))) * word_scale(cues) + self._score_of_kinds(kinds)
+        return sum(map(self._weights.get, cues, repeat(0))) * word_scale(cues) + self._score_of_kinds(kinds), kinds
 
     def cues_in(self, sentence: str) -> tuple[set[str], frozenset[str]]:
         """The sentence's words and phrases, and the kinds of cue among them."""
