@@ -28,7 +28,7 @@ PENDING = 4.0
 FOCUS = 5.0
 NEAR_FOCUS = 2.0
 # In words' worth.
-TYPED_VALUE = 1.0
+TYPED_VALUE = 0.3
 FACT_VALUE = 1.1
 FIRST_FACT_VALUE = 100.0
 DOUBTFUL_RULE_VALUE = 1.5
@@ -65,7 +65,7 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
             else:
                 statement.weight *= weight * _sentence_weight(statement, lexicon)
         opening = next((statement for statement in part if not lexicon.empty.issuperset(statement.words)), None)
-        if opening and not opening.is_question and not opening.block and not is_narration:
+        if opening and not opening.is_question and not is_narration and not (opening.block and message.role == "user"):
             opening.weight *= REPLY if place and messages[place - 1].text.endswith(QUESTION_MARKS) else OPENING
         if message.role == "summary":
             _favour_pending(part, lexicon)

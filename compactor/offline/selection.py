@@ -3,6 +3,9 @@
 import heapq
 from bisect import bisect_right
 
+# Unlike sum, it gives the same result in any order, so the same chat always gives the same summary.
+from math import fsum
+
 from compactor.offline.statement import Feature, Statement
 from compactor.tokens import encoding
 
@@ -65,7 +68,7 @@ class Selection:
         self.waiting = [
             (-score / (cost + OVERHEAD), statement.index)
             for statement, cost in zip(self.statements, self.costs, strict=True)
-            if (score := statement.weight * sum(map(value, statement.features), statement.bonus)) > WORTHLESS
+            if (score := statement.weight * (fsum(map(value, statement.features)) + statement.bonus)) > WORTHLESS
         ]
 
     def _fill(self, tokens: int) -> None:
@@ -83,7 +86,7 @@ class Selection:
             group = self._with_needs(statement) if statement.needs else [statement]
             gain, cost, message = 0.0, 0, -1
             for member in group:
-                gain += member.weight * sum(map(value, member.features), member.bonus)
+                gain += member.weight * (fsum(map(value, member.features)) + member.bonus)
                 cost += costs[member.index]
                 if member.message != message and (message := member.message) not in opened:
                     cost += self.label_tokens

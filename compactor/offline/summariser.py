@@ -1,6 +1,7 @@
 """Put the offline stages together."""
 
 from collections import defaultdict
+from math import fsum
 
 from compactor.chat import Message
 from compactor.offline.joining import join_entries
@@ -50,7 +51,7 @@ class OfflineDraft:
         set_features(statements, lexicon, with_pairs=brief.labels.short)
         values = feature_values(statements, lexicon, self.known)
         weigh(parts, brief, lexicon)
-        link_messages(parts, brief.messages, trim, lambda statement: sum(map(values.__getitem__, statement.features)))
+        link_messages(parts, brief.messages, trim, lambda statement: fsum(map(values.__getitem__, statement.features)))
         link_replacements(statements, lexicon)
         if brief.budget < TINY_BUDGET:
             keep_to_facts(statements, values)

@@ -57,25 +57,25 @@ def rarity(word: str) -> float:
 
 def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: bool) -> None:
     """Pairs tell "food drive" from "food" and "drive", which matters in talk made of everyday words."""
-    common = lexicon.common
     for statement in statements:
-        if "](http" in statement.text:
-            # A link says what its label says.
-            statement.words = words(_LINK_TARGET.sub("", statement.text))
-        if statement.block and statement.block.kind != "table":
-            # The numbers in code and logs are mostly line numbers and times.
-            statement.features = (*filterfalse(str.isdigit, set(statement.words) - common),)
-        elif not statement.text.isascii() and HAS_UNSPACED.search(statement.text):
+        text, found, block = statement.text, statement.words, statement.block
+        is_unspaced = not text.isascii() and HAS_UNSPACED.search(text) is not None
+        if is_unspaced and lexicon.unspaced_filler:
             # Taken out first, or the pairs that straddle them would pass for rare words.
-            text = lexicon.unspaced_filler.sub(" ", statement.text) if lexicon.unspaced_filler else statement.text
-            statement.features = (*set(words(text)) - common,)
-        elif with_pairs:
-            content = list(filterfalse(lexicon.empty.__contains__, statement.words))
-            statement.features = (*set(content), *set(pairwise(content)))
-        else:
-            statement.features = tuple(set(statement.words) - common)
-        if "/" in statement.text or "`" in statement.text or statement.block:
-            statement.features += tuple(_PATH_OR_FLAG.findall(statement.text))
+            found = words(lexicon.unspaced_filler.sub(" ", text))
+        elif "](http" in text:
+            # A link says what its label says.
+            found = words(_LINK_TARGET.sub("", text))
+        if block and block.kind != "table":
+            # The numbers in code and logs are mostly line numbers and times.
+            found = list(filterfalse(str.isdigit, found))
+        features: set[Feature] = {*found}
+        features = features.difference(lexicon.common)
+        if with_pairs and not is_unspaced:
+            features.update(pairwise(filterfalse(lexicon.empty.__contains__, found)))
+        if block or "/" in text or "`" in text:
+            features.update(_PATH_OR_FLAG.findall(text))
+        statement.features = tuple(features)
 
 
 def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) -> dict[Feature, float]:

@@ -62,7 +62,9 @@ class RuleCues:
 
     def _score_whole(self, sentence: str) -> tuple[float, frozenset[str]]:
         cues, kinds = self.cues_in(sentence)
-        return sum(map(self._weights.get, cues, repeat(0))) * word_scale(cues) + self._score_of_kinds(kinds), kinds
+        return math.fsum(map(self._weights.get, cues, repeat(0))) * word_scale(cues) + self._score_of_kinds(
+            kinds
+        ), kinds
 
     def cues_in(self, sentence: str) -> tuple[set[str], frozenset[str]]:
         """The sentence's words and phrases, and the kinds of cue among them."""
@@ -86,7 +88,7 @@ class RuleCues:
 
     def _score_of_kinds(self, kinds: frozenset[str]) -> float:
         features = kind_features(kinds)
-        return self._weights[BIAS] + sum(map(self._weights.get, features, repeat(0))) * kind_scale(features)
+        return self._weights[BIAS] + math.fsum(map(self._weights.get, features, repeat(0))) * kind_scale(features)
 
     def _kinds_among(self, cues: set[str]) -> list[str]:
         return [kind for cue in self._kinds.keys() & cues for kind in self._kinds[cue]]
