@@ -11,7 +11,7 @@ from compactor.secrets import mask_secrets
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size|limit)|too (?:long|large)|too many (?:input )?tokens|maximum number of tokens"
-    r"|max_(?:\w+_)?tokens\W.{0,80}(?:>|<=|at most|less than|exceed|range)",
+    r"|max_(?:\w{1,40}_)?tokens\W.{0,80}(?:>|<=|at most|less than|exceed|range)",
     re.IGNORECASE,
 )
 _NO_CREDIT = re.compile(r"insufficient[_ ](?:quota|balance|credit|funds)|credit balance", re.IGNORECASE)

@@ -13,7 +13,8 @@ SHOWN_USES = 4
 
 _KINDS = {verb: kind for kind, verb in VERBS.items()}
 _LINE = re.compile(
-    rf"- (?:(?P<verb>{'|'.join(VERBS.values())})|used (?P<tool>[^`]+?))(?: (?P<ticks>`+) ?(?P<target>.+?) ?(?P=ticks))?"
+    rf"- (?:(?P<verb>{'|'.join(VERBS.values())})|used (?P<tool>[^`]+?))"
+    r"(?: (?P<ticks>`{1,40}+) ?(?P<target>.+?) ?(?P=ticks))?"
     r" \((?P<uses>#\d[#\d, faile…d]*)\)"
 )
 _USE = re.compile(r"#(\d{1,9})( failed)?")

@@ -24,7 +24,7 @@ _MACHINE_START = re.compile(
 _MACHINE_ENDS = ("{", "}", ");", "\\", "(", "[")
 _TAG = re.compile(r"\n([a-z][\w.-]{1,30}):")
 _SYMBOL = re.compile(r"[=_{}<>|\\/;\[\]\t]|   +")
-_INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]*\)|https?://\S+")
+_INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]{0,400}\)|https?://\S+")
 
 
 @dataclass(slots=True)

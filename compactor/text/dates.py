@@ -6,7 +6,7 @@ DATE_LINE = re.compile(
     r"\[(?=[^\]\n]{0,60}?(?:(?<!\d)(?:19|20)\d\d(?!\d)|\d:\d\d)|[^\W\d]{1,20} \d{1,4}\])[^\]\n]{1,70}\]"
 )
 _LABEL = re.compile(r"[^\W\d]{1,12}: ")
-_TIME_BEFORE_DATE = re.compile(r"\d\d?:\d\d(?: ?[ap]m)?(?: on|,)? (?=.*\d{4})", re.IGNORECASE)
+_TIME_BEFORE_DATE = re.compile(r"\d\d?:\d\d(?: ?[ap]m)?(?: on|,)? (?=.{0,70}\d{4})", re.IGNORECASE)
 _ATTACHMENTS = ("[image", "[file", "[audio")
 
 
