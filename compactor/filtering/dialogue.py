@@ -17,7 +17,8 @@ _SPOKEN_ARGUMENT = {
     "submit": "answer",
 }
 QUESTION_TOOLS = frozenset({"AskUserQuestion", "ask_user", "request_user_input", "question"})
-_ANSWERED = re.compile(r'"([^"\n]{1,2000})"="(.*?)"(?=, "[^"\n]{1,2000}"="|\. You can now|\.?\s*\Z)', re.DOTALL)
+# An answer with no end takes the rest of the text, which is then not searched again.
+_ANSWERED = re.compile(r'"([^"\n]{1,2000})"="(?:(.*?)"(?=, "[^"\n]{1,2000}"="|\. You can now|\.?\s*\Z)|.*)', re.DOTALL)
 _LONGEST_ANSWERS = 50_000
 
 
@@ -38,7 +39,8 @@ def answers_in(output: object, arguments: object) -> list[tuple[str, str]]:
     if isinstance(answers, list):
         answers = {str(index): answer for index, answer in enumerate(answers)}
     if not isinstance(answers, dict):
-        return _ANSWERED.findall(output[:_LONGEST_ANSWERS]) if isinstance(output, str) else []
+        found = _ANSWERED.finditer(output[:_LONGEST_ANSWERS] if isinstance(output, str) else "")
+        return [(pair[1], pair[2]) for pair in found if pair[2] is not None]
     asked = fields_of(arguments).get("questions")
     wording = {
         str(question.get("id", index)): str(question.get("question") or "")

@@ -6,6 +6,7 @@ Patterns that are built from cue files are caught by compacting the sample chats
 `match` or `fullmatch` is tried that way; any other is searched for everywhere.
 """
 
+import faulthandler
 import importlib
 import pkgutil
 import re
@@ -14,9 +15,12 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-SHORT, LONG = 1500, 12_000
-# Linear time would grow 8 times, and quadratic 64.
-SUSPECT_GROWTH = 24
+SHORT, LONG = 1000, 12_000
+# Linear time would grow 12 times, and quadratic 144.
+SUSPECT_GROWTH = 36
+FINALISTS = 12
+# Seconds on a short text, past which a long one is not worth waiting for.
+HOPELESS = 0.05
 COMMON = [*" \n\ta1A._-/`*\"'([<,:\\#=é字", "a ", "a.", "1.", "1,", "aA", "a/", "a_", "a-", ". ", " \n", "a\n", "A a "]
 
 
@@ -95,12 +99,18 @@ def seconds(pattern, opening, piece, length, anchored):
 
 
 def slow_attack(pattern, anchored):
+    # One that never ends is exponential, and its traceback ends the run.
+    faulthandler.dump_traceback_later(120, exit=True)
+    timed = []
     for attack in attacks(pattern):
-        if (short := seconds(pattern, *attack, SHORT, anchored)) > 0.0005:
-            long = seconds(pattern, *attack, LONG, anchored)
-            # A bounded repeat looks quadratic up to its bound.
-            if long > short * SUSPECT_GROWTH and seconds(pattern, *attack, 2 * LONG, anchored) > 3 * long:
-                return attack, long
+        timed.append((short := seconds(pattern, *attack, SHORT, anchored), attack))
+        if short > HOPELESS:
+            return attack, short
+    for short, attack in sorted(timed, reverse=True)[:FINALISTS]:
+        long = seconds(pattern, *attack, LONG, anchored)
+        # A bounded repeat looks quadratic up to its bound.
+        if long > max(short * SUSPECT_GROWTH, 0.005) and seconds(pattern, *attack, 2 * LONG, anchored) > 3 * long:
+            return attack, long
     return None
 
 
