@@ -1,6 +1,7 @@
 """How much each statement counts, by who said it, where and how."""
 
 import re
+from collections import Counter
 
 from compactor.chat import Message
 from compactor.offline.statement import Feature, Statement
@@ -28,6 +29,7 @@ PENDING = 4.0
 FOCUS = 5.0
 NEAR_FOCUS = 2.0
 # In words' worth.
+PASTED_POINT_VALUE = 5.0
 TYPED_VALUE = 0.3
 FACT_VALUE = 1.1
 FIRST_FACT_VALUE = 100.0
@@ -35,6 +37,7 @@ DOUBTFUL_RULE_VALUE = 1.5
 SURE_RULE_VALUE = 50.0
 
 LONGEST_TYPED = 1200
+ALIKE_LINES = 3
 STEM = 5
 
 _ERROR_OR_COMMAND = re.compile(r"(?i:error|exception|fatal|panic|fail|denied|refused|timed? ?out)|^\s*[$❯➜] ")
@@ -67,6 +70,9 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
         opening = next((statement for statement in part if not lexicon.empty.issuperset(statement.words)), None)
         if opening and not opening.is_question and not is_narration and not (opening.block and message.role == "user"):
             opening.weight *= REPLY if place and messages[place - 1].text.endswith(QUESTION_MARKS) else OPENING
+        if message.role == "user" and user >= DIRECTING and part and all(statement.block for statement in part):
+            # With nothing left of a pasted error, the answer to it would answer nothing.
+            max(reversed(part), key=lambda statement: statement.weight).bonus += PASTED_POINT_VALUE
         if message.role == "summary":
             _favour_pending(part, lexicon)
     _discount_old_versions(parts)
@@ -137,11 +143,15 @@ def _favour_pending(part: list[Statement], lexicon: Lexicon) -> None:
 
 
 def _discount_old_versions(parts: list[list[Statement]]) -> None:
-    """Code that a later block mostly repeats, and log lines that come again with other numbers."""
+    """Code that a later block mostly repeats, log lines that come again with other numbers, and long listings."""
     later_lines: set[str] = set()
     for part in reversed(parts):
         blocks: dict[int, list[Statement]] = {}
+        openings: Counter[str] = Counter()
         for statement in part:
+            if statement.block and statement.block.kind == "log" and statement.words and statement.weight < 1:
+                openings[statement.words[0]] += 1
+                statement.weight *= min(1.0, ALIKE_LINES / openings[statement.words[0]])
             if statement.block and statement.block.kind != "table":
                 blocks.setdefault(id(statement.block) if statement.block.kind == "code" else id(statement), []).append(
                     statement

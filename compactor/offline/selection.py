@@ -20,19 +20,16 @@ OVERHEAD = 1
 GOOD_ENOUGH = 0.9
 # Longer chains of needs are cut off: by then the subject is clear or lost.
 MOST_NEEDS = 16
-FEW_STATEMENTS, MANY_STATEMENTS = 100, 2000
+FEW_STATEMENTS, MANY_STATEMENTS = 100, 800
 
 
 class Selection:
     def __init__(self, statements: list[Statement], values: dict[Feature, float], label_tokens: int) -> None:
         self.statements, self.label_tokens, self.initial_values = statements, label_tokens, values
         encode = encoding().encode_ordinary
-        # In a long chat the errors of an estimate cancel out, and plain English is easy to estimate.
+        # In a long chat the errors of an estimate cancel out, and ASCII text is easy to estimate.
         is_long = len(statements) > MANY_STATEMENTS
-        self.costs = [
-            1 + (_estimate(s) if is_long and not s.block and s.text.isascii() else len(encode(s.text)))
-            for s in statements
-        ]
+        self.costs = [1 + (_estimate(s) if is_long and s.text.isascii() else len(encode(s.text))) for s in statements]
         self._restart()
 
     def within(self, tokens: int) -> list[Statement]:
@@ -126,4 +123,6 @@ class Selection:
 
 
 def _estimate(statement: Statement) -> int:
+    if statement.block:
+        return 2 + (len(statement.text) + 8 * len(statement.words)) // 8
     return 1 + (len(statement.text) + 8 * len(statement.words)) // 12

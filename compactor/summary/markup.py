@@ -11,6 +11,7 @@ TITLE = "# Chat Summary"
 CONVERSATION = "## Conversation"
 TRAIL = "## Files and commands"
 STATE = "## Where things stand"
+LATEST_ANSWER = "See the latest answer (#{}), which follows in full and comes after all of the above."
 ACKNOWLEDGEMENT = "Understood."
 CUT = "…"
 

@@ -10,6 +10,7 @@ from compactor.summary.markup import (
     CONVERSATION,
     IDENTITY_CLOSE,
     IDENTITY_OPEN,
+    LATEST_ANSWER,
     NUMBERED_LABEL,
     SPEAKER_LABELS,
     STATE,
@@ -71,6 +72,8 @@ def _parse_body(lines: list[str], names: dict[Speaker, str]) -> list[Message]:
         short, colon, rest = line.partition(": ")
         if line in (CONVERSATION, TRAIL, STATE):
             section = line
+        elif section == STATE and line.startswith(LATEST_ANSWER.partition("{")[0]):
+            continue
         elif section != CONVERSATION and (steps := parse_trail_line(line)):
             calls += steps
         elif DATE_LINE.fullmatch(line) and (

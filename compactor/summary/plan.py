@@ -71,6 +71,7 @@ def plan_summary(
     free = room - _frame_tokens(identity, header)
     trail_room = budget.trail_room(free, essential=trail.essential_tokens, total=trail.tokens, filtered=filtered)
     is_short = not trail.tokens and filtered < SHORT_TURN_TOKENS * len(spoken)
+    latest_answer = None if is_small else _latest_answer(messages, last)
     brief = Brief(
         messages=relative_to(chat.project, spoken, except_in={rule.number for listed in rules for rule in listed}),
         budget=max(0, free - trail_room),
@@ -79,11 +80,11 @@ def plan_summary(
         unpinned=unpinned,
         favoured=rules.outdated + rules.possible,
         following=live,
-        state_from=_state_from(spoken),
+        state_from=None if latest_answer else _state_from(spoken),
         focus=mask_secrets(settings.focus)[0] if settings.focus else None,
     )
     shows_days = len({message.day for message in messages if message.day}) > 1
-    page = Page(identity, header, brief.labels, brief.state_from, shows_days)
+    page = Page(identity, header, brief.labels, brief.state_from, shows_days, latest_answer)
     notes = ["the unanswered last request took over half the budget and was shortened"] if last.shortened else []
     return Plan(page, brief, trail, following, following_tokens, room, trail_room, secrets, notes)
 
@@ -97,6 +98,13 @@ def _before(last: LastTurns, history: History) -> list[Message]:
 
 def _frame_tokens(identity: list[str], header: Header) -> int:
     return count_tokens(f"{render_identity(identity)}\n\n{header.render()}".lstrip())
+
+
+def _latest_answer(messages: list[Message], last: LastTurns) -> int | None:
+    """Where the history ends with steps towards an answer that follows, those steps would pass for unfinished work."""
+    answers = [message.number for message in last.messages if message.role == "assistant"]
+    steps = [message.number for message in messages if message.text or message.calls]
+    return answers[-1] if answers and steps and last.numbers[0] < steps[-1] <= answers[-1] else None
 
 
 def _state_from(messages: list[Message]) -> int | None:

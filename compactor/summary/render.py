@@ -7,6 +7,7 @@ from compactor.summary.markup import (
     CONVERSATION,
     IDENTITY_CLOSE,
     IDENTITY_OPEN,
+    LATEST_ANSWER,
     SPEAKER_LABELS,
     STATE,
     TRAIL,
@@ -32,6 +33,8 @@ class Page:
     labels: Labels
     state_from: int | None
     shows_days: bool
+    # The number of a final answer that follows, where it says best where things stand.
+    latest_answer: int | None = None
 
     def render(self, entries: list[Entry], trail: list[TrailLine]) -> str:
         has_headings = self.header.total is not None
@@ -40,6 +43,8 @@ class Page:
         writer = _EntryWriter(self.labels, shows_days=self.shows_days, numbered=has_headings)
         conversation, state = writer.lines(entries[:cut]), writer.lines(entries[cut:])
         state += [line.text for line in trail if line.is_plan]
+        if self.latest_answer:
+            state.append(LATEST_ANSWER.format(self.latest_answer))
         sections = [
             (TRAIL, [line.text for line in trail if not line.is_plan]),
             (STATE, state),

@@ -31,9 +31,17 @@ def _signs() -> list[tuple[str, frozenset[str], re.Pattern[str] | None]]:
     ]
 
 
+@cache
+def _foreign_words() -> frozenset[str]:
+    signs = {code: common for code, common, _ in _signs()}
+    return frozenset().union(*signs.values()) - signs[ENGLISH]
+
+
 def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
     """The languages with cues that the text is in, likeliest first."""
     found = words(text)
+    if default == ENGLISH and text.isascii() and _foreign_words().isdisjoint(found):
+        return (ENGLISH,)
     scores = {}
     for code, common, letters in _signs():
         scores[code] = sum(map(common.__contains__, found)) if common else 0

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from compactor.text.blocks import split_blocks
 from compactor.text.languages import Lexicon, any_of, lexicon_for
-from compactor.text.sentences import split_sentences
+from compactor.text.sentences import QUESTION_MARKS, split_sentences
 
-# People seldom type more than this, and hardly ever with headings.
+# People seldom type more than this, and hardly ever in many paragraphs or with headings.
 LONG_MESSAGE = 900
+MANY_PARAGRAPHS = 5
 LONGEST_INTRODUCTION = 250
 LONGEST_CLOSING = 300
 
@@ -35,92 +36,114 @@ class Sentence(NamedTuple):
     place: Place
 
 
-@cache
-def _cues(lexicon: Lexicon) -> tuple[re.Pattern[str], ...]:
-    names = ("pastes", "pointers", "rule_lists")
-    return tuple(re.compile(rf"(?<![a-zà-ÿа-я]){any_of(lexicon.phrases(name))}") for name in names)
-
-
 def user_sentences(text: str) -> Iterator[Sentence]:
     """The sentences of a message's prose. Code, logs, quotes and tables have none."""
-    if (
-        "\n" not in text
-        and not _COLON.search(text)
-        and len(blocks := split_blocks(text)) == 1
-        and blocks[0].kind == "prose"
-    ):
-        yield from (Sentence(sentence.strip(), Place.TYPED) for sentence in split_sentences(text))
-        return
-    lexicon = lexicon_for([text])
-    is_document = len(text) > LONG_MESSAGE and (text.count("\n\n") > 4 or "\n#" in text)
-    usual = place = Place.DOUBTFUL if is_document else Place.TYPED
     blocks = split_blocks(text)
-    pasted_lines = 0
-    closer = None
+    reader = _Reader(text)
     for block in blocks:
-        if block.kind != "prose":
+        if block.kind == "prose":
+            yield from reader.paragraphs(block.lines, is_last=block is blocks[-1])
+        elif not reader.lines_in_place:
             # What was announced was this block.
-            place = usual if not pasted_lines else place
-            continue
-        closing = _closing_paragraph(block.lines) if block is blocks[-1] else None
-        for number, raw in enumerate(block.lines):
-            line = raw.strip()
+            reader.move_to(reader.usual)
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        is_document = len(text) > LONG_MESSAGE and (text.count("\n\n") >= MANY_PARAGRAPHS or "\n#" in text)
+        self.usual = self.place = Place.DOUBTFUL if is_document else Place.TYPED
+        self.lines_in_place = 0
+        # Whether anything could be announced at all.
+        self.has_parts = "\n" in text or ":" in text or "：" in text
+
+    def move_to(self, place: Place) -> None:
+        self.place, self.lines_in_place = place, 0
+
+    def paragraphs(self, lines: list[str], *, is_last: bool) -> Iterator[Sentence]:
+        closing = _closing_paragraph(lines) if is_last else None
+        closer = None
+        for number, line in enumerate(map(str.strip, lines)):
             if closer:
-                if line.endswith(closer):
-                    closer, place = None, usual
-                continue
-            if closer := _opens_quotation(line, text):
-                continue
-            if not line or line.startswith("#"):
-                place = (
-                    Place.LISTED
-                    if line and _cues(lexicon)[2].search(line.lower()) and place is not Place.PASTED
-                    else place
+                closer = None if line.endswith(closer) else closer
+            elif closer := self._opens_quotation(line):
+                self.move_to(self.usual)
+            elif line.startswith("#"):
+                if self.place is not Place.PASTED:
+                    self.move_to(Place.LISTED if self._cues.names_rules(line.lstrip("# ")) else self.usual)
+            elif line:
+                self._leave_if_over(
+                    line, is_closing=number == closing, opens_paragraph=number > 0 and not lines[number - 1]
                 )
-                continue
-            if number == closing and pasted_lines and place is Place.PASTED:
-                place = Place.DOUBTFUL
-            mark = _LIST_MARK.match(line)
-            if place is Place.PASTED and not pasted_lines and line[0] in _OPENING_QUOTES:
-                place = usual
-            pasted_lines = pasted_lines + 1 if place is Place.PASTED else 0
-            sentences = [sentence.strip() for sentence in split_sentences(line[mark.end() :] if mark else line)]
-            for position, sentence in enumerate(sentences):
-                if place is not Place.PASTED:
-                    introduced, is_inline = _introduces(
-                        sentence, lexicon, ends_line=position == len(sentences) - 1 and not mark
-                    )
-                    if introduced is Place.PASTED and is_inline:
-                        place, pasted_lines = introduced, 1
-                    yield Sentence(sentence, Place.LISTED if introduced is Place.LISTED and is_inline else place)
-                    place = introduced or place
-                else:
-                    yield Sentence(sentence, place)
+                yield from self._line(line)
+
+    def _leave_if_over(self, line: str, *, is_closing: bool, opens_paragraph: bool) -> None:
+        if self.place is Place.LISTED:
+            if self.lines_in_place and opens_paragraph and not _LIST_MARK.match(line):
+                self.move_to(self.usual)
+        elif self.place is Place.PASTED:
+            if not self.lines_in_place and line[0] in _OPENING_QUOTES:
+                self.move_to(self.usual)
+            elif self.lines_in_place and is_closing:
+                self.move_to(Place.DOUBTFUL)
+
+    def _line(self, line: str) -> Iterator[Sentence]:
+        mark = _LIST_MARK.match(line)
+        sentences = split_sentences(line[mark.end() :] if mark else line)
+        self.lines_in_place += 1
+        for position, sentence in enumerate(map(str.strip, sentences), 1):
+            announced, is_inline = None, False
+            if self.has_parts and self.place is not Place.PASTED:
+                announced, is_inline = self._announced(sentence, ends_line=position == len(sentences) and not mark)
+            yield Sentence(sentence, announced if announced and is_inline else self.place)
+            if announced:
+                self.place, self.lines_in_place = announced, int(is_inline)
+
+    def _announced(self, sentence: str, *, ends_line: bool) -> tuple[Place | None, bool]:
+        """What the sentence announces, and whether that begins inside it."""
+        colon = _COLON.search(sentence, 0, LONGEST_INTRODUCTION)
+        if not colon and not (ends_line and len(sentence) < LONGEST_INTRODUCTION):
+            return None, False
+        cues = self._cues
+        opening = (sentence[: colon.start()] if colon else sentence).lower()
+        is_inline = bool(colon and colon.end() < len(sentence))
+        names_material = cues.pastes.search(opening)
+        if colon and not names_material and cues.names_rules(opening):
+            return Place.LISTED, is_inline
+        points = cues.pointers.search(opening)
+        points_ahead = points and not is_inline and sentence.endswith((":", "：", *QUESTION_MARKS))
+        return (Place.PASTED, is_inline) if (names_material and (colon or points)) or points_ahead else (None, False)
+
+    @cached_property
+    def _cues(self) -> "_Cues":
+        return _cues_of(lexicon_for([self.text]))
+
+    @cached_property
+    def _closers(self) -> set[str]:
+        """The marks that end a line somewhere, or as fences come in pairs."""
+        text = self.text
+        closers = {mark for mark in _OPENING_QUOTES.values() if f"{mark}\n" in text or text.endswith(mark)}
+        return closers | {fence for fence in _QUOTE_FENCES if text.count(fence) % 2 == 0}
+
+    def _opens_quotation(self, line: str) -> str | None:
+        """The mark that will close a quotation of several lines."""
+        closer = line if line in _QUOTE_FENCES else _OPENING_QUOTES.get(line[:1])
+        return closer if closer and closer not in line[1:] and closer in self._closers else None
 
 
-def _introduces(sentence: str, lexicon: Lexicon, *, ends_line: bool) -> tuple[Place | None, bool]:
-    """What the sentence announces, and whether that begins inside it."""
-    colon = _COLON.search(sentence, 0, LONGEST_INTRODUCTION)
-    if not colon and not (ends_line and len(sentence) < LONGEST_INTRODUCTION):
-        return None, False
-    pastes, pointers, rule_lists = _cues(lexicon)
-    opening = (sentence[: colon.start()] if colon else sentence).lower()
-    is_inline = bool(colon and colon.end() < len(sentence))
-    is_paste = pastes.search(opening)
-    if colon and rule_lists.search(opening) and not is_paste:
-        return Place.LISTED, is_inline
-    points = pointers.search(opening)
-    if (is_paste and (colon or points)) or (points and not is_inline and sentence.endswith((":", "：", "?", "？"))):
-        return Place.PASTED, is_inline
-    return None, False
+class _Cues(NamedTuple):
+    pastes: re.Pattern[str]
+    pointers: re.Pattern[str]
+    rule_lists: re.Pattern[str]
+    rule_labels: re.Pattern[str]
+
+    def names_rules(self, opening: str) -> bool:
+        return bool(self.rule_lists.search(opening.lower()) or self.rule_labels.fullmatch(opening.lower().strip("* ")))
 
 
-def _opens_quotation(line: str, text: str) -> str | None:
-    """The mark that will close a quotation of several lines."""
-    if line in _QUOTE_FENCES:
-        return line if text.count(line) % 2 == 0 else None
-    closer = _OPENING_QUOTES.get(line[:1])
-    return closer if closer and closer not in line[1:] and (f"{closer}\n" in text or text.endswith(closer)) else None
+@cache
+def _cues_of(lexicon: Lexicon) -> _Cues:
+    return _Cues(*(re.compile(rf"(?<![a-zà-ÿа-я]){any_of(lexicon.phrases(name))}") for name in _Cues._fields))
 
 
 def _closing_paragraph(lines: list[str]) -> int | None:
