@@ -56,7 +56,7 @@ def link_messages(
         opening = next(
             (statement for statement in own[:3] if not trimmer.lexicon.empty.issuperset(statement.words)), first
         )
-        if not opening.block and trimmer.pronoun.match(opening.text):
+        if not opening.block and trimmer.leans_back(opening.text, opening.words):
             opening.needs += _antecedents(question, parts[max(0, place - ANTECEDENT_WITHIN) : place], worth)
 
 

@@ -81,7 +81,8 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
 
 
 def rule_value(rule: Rule) -> float:
-    return min(SURE_RULE_VALUE, DOUBTFUL_RULE_VALUE * 2 ** min(rule.sureness, 10))
+    # Steeper above even odds, where it is a rule that merely had no room in the identity block.
+    return min(SURE_RULE_VALUE, DOUBTFUL_RULE_VALUE * (4 if rule.sureness > 0 else 2) ** min(rule.sureness, 10))
 
 
 def keep_to_facts(statements: list[Statement], values: dict[Feature, float]) -> None:

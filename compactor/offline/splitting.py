@@ -87,27 +87,28 @@ class Splitter:
         for number, piece in enumerate(text.split(f" {CUT} ") if self.message.condensed else [text]):
             gap = f" {CUT} " if number else gap
             for spaced in split_sentences(piece):
-                if sentence := spaced.strip():
-                    first = self._sentence(sentence, gap, prefix, parent)
+                if (sentence := spaced.strip()) and (first := self._sentence(sentence, gap, prefix, parent)):
                     # The rest of a list item goes with its opening.
                     parent = first if prefix else parent
                     gap, prefix = " " if spaced[-1] in " \t" else "", ""
 
-    def _sentence(self, sentence: str, gap: str, prefix: str, parent: Statement | None) -> Statement:
-        """Adds its clauses, and gives the first."""
+    def _sentence(self, sentence: str, gap: str, prefix: str, parent: Statement | None) -> Statement | None:
+        """Adds its clauses, and gives the first, if any is left."""
         trimmer, statements = self.trimmer, self.statements
         found = words(sentence)
         clauses = [(sentence, True)]
         is_rule = bool(self.rules) and any(sentence in rule for rule in self.rules)
         if not is_rule and not self.message.condensed:
             trimmed = trimmer.trim(sentence, found, is_answer=self.is_answer and not statements)
+            if not trimmed:
+                return None
             if len(trimmed) < len(sentence):
                 sentence, found = trimmed, words(trimmed)
             clauses = trimmer.clauses(sentence, found)
         if len(sentence) > self.longest and not is_rule:
             clauses = [(piece, True) for clause, _ in clauses for piece in _chopped(clause, self.longest)]
         has_cue = trimmer.may_open_with_cue(found)
-        leans_back = has_cue and self.antecedent is not None and trimmer.pronoun.match(sentence) is not None
+        leans_back = self.antecedent is not None and trimmer.leans_back(sentence, found)
         is_contrast = has_cue and gap != "\n" and trimmer.lexicon.contrast.match(sentence) is not None
         start = len(statements)
         needs = self.antecedent if leans_back else parent

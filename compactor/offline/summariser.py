@@ -49,7 +49,7 @@ class OfflineDraft:
         for index, statement in enumerate(statements):
             statement.index = index
         set_features(statements, lexicon, with_pairs=brief.labels.short)
-        values = feature_values(statements, lexicon, self.known)
+        values = feature_values(statements, lexicon, " ".join([self.known, *brief.labels.names.values()]))
         weigh(parts, brief, lexicon)
         link_messages(parts, brief.messages, trim, lambda statement: fsum(map(values.__getitem__, statement.features)))
         link_replacements(statements, lexicon)
@@ -74,7 +74,8 @@ def _split(brief: Brief, trim: Trimmer, longest: int | None) -> list[list[Statem
                 if _is_part_of(text, statement.text):
                     statement.is_pinned, statement.bonus = bonus is None, bonus or 0.0
         parts.append(part)
-        is_answer = message.text.endswith(QUESTION_MARKS)
+        # Between two named people, a "yes" before a full sentence decides nothing.
+        is_answer = message.text.endswith(QUESTION_MARKS) and len(brief.labels.names) < 2
     return parts
 
 

@@ -10,6 +10,8 @@ from compactor.text.words import words as words_of
 
 # A clause shorter than this is not worth the mark that its cut would cost.
 SHORTEST_CLAUSE = 24
+LONGEST_PLEASANTRY = 30
+SHORT_SENTENCE = 5
 SHORTEST_UNSPACED_CLAUSE = 3
 
 
@@ -24,6 +26,7 @@ class Trimmer:
             set_off = rf"{any_of(fillers)}{called}(?:[,!.]+ +| +[-–—] +|[，、！。]+)"
             return re.compile(rf"(?:{set_off}|{any_of(phrases('preambles'))},? *)+(?=[^\s，。])", re.IGNORECASE)
 
+        self._pleasantry = re.compile(rf"(?:{any_of(openers)}[,!.，、！。 ]*){{1,4}}", re.IGNORECASE)
         cues = openers + [
             cue for name in ("assents", "refusals", "preambles", "pronouns", "contrasts") for cue in phrases(name)
         ]
@@ -40,7 +43,9 @@ class Trimmer:
             rf"(?!{any_of(phrases('contrasts'))})",
             re.IGNORECASE,
         )
-        self.pronoun = re.compile(any_of(phrases("pronouns")), re.IGNORECASE)
+        self._own_subject = re.compile(any_of(phrases("first_person")), re.IGNORECASE)
+        self._objects = frozenset(phrases("object_pronouns"))
+        self._pronoun = re.compile(any_of(phrases("pronouns")), re.IGNORECASE)
         self.reply = re.compile(any_of(phrases("assents") + phrases("refusals")), re.IGNORECASE)
         self.choice = re.compile(rf"(?<![a-z]){any_of(phrases('choices'))}", re.IGNORECASE)
         self._subordinate = re.compile(any_of(phrases("subordinators")), re.IGNORECASE)
@@ -49,8 +54,17 @@ class Trimmer:
         """A quick test that spares most sentences the regexes."""
         return bool(words) and (words[0] in self._first_words or not words[0].isascii())
 
+    def leans_back(self, sentence: str, words: list[str]) -> bool:
+        """Whether it opens with a pronoun, or is so short that a pronoun further in is its whole point."""
+        if len(words) <= SHORT_SENTENCE and not self._objects.isdisjoint(words):
+            return True
+        return self.may_open_with_cue(words) and self._pronoun.match(sentence) is not None
+
     def trim(self, sentence: str, words: list[str], *, is_answer: bool) -> str:
-        pattern = self._opening_of_answer if is_answer else self._opening
+        """Empty if the sentence is only a greeting or thanks. An answer keeps its "yes"."""
+        if len(sentence) < LONGEST_PLEASANTRY and self._pleasantry.fullmatch(sentence):
+            return ""
+        pattern = self._opening_of_answer if is_answer or len(words) <= SHORT_SENTENCE else self._opening
         if self.may_open_with_cue(words) and (opening := pattern.match(sentence)):
             rest = sentence[opening.end() :]
             is_plain_word = (word := rest.partition(" ")[0].rstrip(",")).replace("'", "").isalpha() and word.islower()
@@ -77,7 +91,10 @@ class Trimmer:
             if boundary[0] == ", " and not boundary["free"] and self._is_unfinished(sentence[start : end - 2]):
                 continue
             found.append((sentence[start:end], is_free))
-            start, is_free = end, bool(boundary["free"])
+            start, is_free = (
+                end,
+                bool(boundary["free"] or (boundary[0] != ", " and self._own_subject.match(sentence, end))),
+            )
         return [*found, (sentence[start:], is_free)]
 
     def _is_unfinished(self, clause: str) -> bool:

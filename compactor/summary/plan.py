@@ -60,7 +60,7 @@ def plan_summary(
 
     earlier_rules = [Rule(rule.number, mask_secrets(rule.text)[0]) for rule in rules_in(carried or "")]
     live = masked(last.messages)[0]
-    rules = find_rules(messages, live, earlier_rules)
+    rules = find_rules(messages, live, earlier_rules, is_between_people=len(names) > 1)
     pinned, unpinned = pin_rules(rules.standing, budget.rules_room(ceiling, room - fixed))
     identity += map(rule_line, pinned)
 

@@ -21,6 +21,8 @@ LISTED_ODDS = 2.0
 DOUBTFUL_ODDS = -3.0
 # The user goes on to ask about it, as one asks about a remark and seldom about one's own rule.
 ASKED_ABOUT_ODDS = -1.0
+# Two named people talking seldom give each other standing orders.
+BETWEEN_PEOPLE_ODDS = -2.0
 USUAL_LENGTH = 300
 LONGEST_RULE = 600
 
@@ -45,11 +47,15 @@ class FoundRules(NamedTuple):
     possible: list[Rule]
 
 
-def find_rules(messages: list[Message], following: list[Message], earlier: list[Rule]) -> FoundRules:
+def find_rules(
+    messages: list[Message], following: list[Message], earlier: list[Rule], *, is_between_people: bool = False
+) -> FoundRules:
     typed = [message for message in messages if message.role == "user" and message.text]
     lexicon = lexicon_for([message.text for message in typed])
     carried = [_Candidate(rule.number, rule.text, PINNED_FROM, is_carried=True) for rule in earlier]
     found = [candidate for message in typed for candidate in _candidates(message, lexicon)]
+    for candidate in found if is_between_people else ():
+        candidate.score += BETWEEN_PEOPLE_ODDS
     # What follows the summary is there word for word, but it can still unseat a rule.
     live = [candidate for message in following if message.role == "user" for candidate in _candidates(message, lexicon)]
     _apply_changes(carried + found + live, lexicon)

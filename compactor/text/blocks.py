@@ -22,7 +22,7 @@ _MACHINE_START = re.compile(
     re.VERBOSE,
 )
 _MACHINE_ENDS = ("{", "}", ");", "\\", "(", "[")
-_TAG = re.compile(r"\n([a-z][\w.-]{1,30}):")
+_TAG = re.compile(r"\n([a-z][\w.-]{1,30}:|[A-Z]{3,12}(?= [\w.-]{0,80}[/\d]))")
 _SYMBOL = re.compile(r"[=_{}<>|\\/;\[\]\t]|   +")
 _INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]{0,400}\)|https?://\S+")
 
@@ -77,7 +77,7 @@ def _kind(line: str, stripped: str, previous: Block | None, tagged: set[str]) ->
         return "log"
     if line[0] in " \t" and previous is not None and previous.kind == "log":
         return "log"
-    if tagged and stripped.partition(":")[0] in tagged:
+    if tagged and (tag := _TAG.match("\n" + stripped[:120])) and tag[1] in tagged:
         return "log"
     sample = stripped[:400]
     if len(_SYMBOL.findall(sample)) * 12 > len(sample):
