@@ -77,4 +77,4 @@ def pin_rules(ranked: list[Rule], tokens: int) -> tuple[list[Rule], list[Rule]]:
             pinned.append(rule)
         else:
             rest.append(rule)
-    return sorted(pinned, key=lambda rule: rule.number), rest
+    return sorted(pinned, key=lambda rule: rule.place), rest

@@ -24,6 +24,8 @@ class Rule(NamedTuple):
     replaces: int | None = None
     # Log-odds that it is a rule at all.
     sureness: float = 0.0
+    # Its place among the user's sentences.
+    place: int = 0
 
 
 @dataclass(frozen=True)

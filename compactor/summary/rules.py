@@ -61,13 +61,15 @@ def find_rules(
     _apply_changes(carried + found + live, lexicon)
     seen = {rule.text.casefold() for rule in earlier}
     rules = FoundRules([], [], [])
-    likely = [candidate for candidate in found if candidate.score >= FAVOURED_FROM]
+    likely = {candidate: place for place, candidate in enumerate(found) if candidate.score >= FAVOURED_FROM}
     for candidate in sorted(likely, key=lambda candidate: (candidate.is_outdated, -candidate.score, -candidate.number)):
         if candidate.replaces or candidate.text.casefold() not in seen:
             seen.add(candidate.text.casefold())
             is_sure = candidate.score >= PINNED_FROM and candidate.stands_alone
             listed = rules.possible if not is_sure else rules.outdated if candidate.is_outdated else rules.standing
-            listed.append(Rule(candidate.number, candidate.text, candidate.replaces, candidate.score))
+            listed.append(
+                Rule(candidate.number, candidate.text, candidate.replaces, candidate.score, likely[candidate])
+            )
     return rules
 
 
