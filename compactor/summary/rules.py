@@ -15,7 +15,7 @@ from compactor.text.typed import Place, user_sentences
 from compactor.text.words import words
 
 # In log-odds. A sentence that falls a little short is not pinned, but competes first for the rest of the budget.
-PINNED_FROM = 0.5
+PINNED_FROM = 0.7
 FAVOURED_FROM = -1.5
 LISTED_ODDS = 2.0
 DOUBTFUL_ODDS = -3.0

@@ -28,6 +28,7 @@ CLAUSE_ODDS = -0.7
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[?？,，、:：!！;¿—–]| - ")
 # What is quoted is mentioned, not said.
 _QUOTATION = re.compile(r'"[^"]{1,400}"|“[^”]{1,400}”|„[^“]{1,400}“|«[^»]{1,400}»|「[^」]{1,400}」|`[^`]{1,400}`')
+_TITLE = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+ [A-Z][a-z]")
 _NUMBER = re.compile(r"\d+")
 _CLAUSE_MARKS = frozenset([*",，、:：;—–", " - "])
 
@@ -52,7 +53,7 @@ class RuleCues:
     def score(self, sentence: str) -> float:
         """Log-odds that the sentence is a rule."""
         score, kinds = self._score_whole(sentence)
-        if PLAIN_ORDER in kinds and not kinds & NOT_PLAIN:
+        if PLAIN_ORDER in kinds and not kinds & NOT_PLAIN and not _TITLE.match(sentence):
             return max(score, PLAIN_ORDER_SCORE)
         if len(sentence) > RUN_ON and kinds & BINDING and "question" not in kinds:
             # In a run-on sentence, the rest would drown the clause that holds the rule.
@@ -79,7 +80,8 @@ class RuleCues:
             first, *later = self._clause_openings(tokens)
             cues.update(first, [token[:4] + "-" for token in long], ["-" + token[-2:] for token in long])
         kinds = self._kinds_among(cues) + [f"later {kind}" for opening in later for kind in self._kinds_among(opening)]
-        return cues, frozenset([*kinds, "question"] if sentence.endswith(QUESTION_MARKS) else kinds)
+        is_question = sentence.endswith(QUESTION_MARKS) and "tag" not in kinds
+        return cues, frozenset([*kinds, "question"] if is_question else kinds)
 
     @cached_property
     def _weights(self) -> dict[str, float]:

@@ -111,7 +111,7 @@ class _Reader:
         if colon and not names_material and cues.names_rules(opening):
             return Place.LISTED, is_inline
         points = cues.pointers.search(opening)
-        points_ahead = points and not is_inline and sentence.endswith((":", "：", *QUESTION_MARKS))
+        points_ahead = (points or names_material) and not is_inline and sentence.endswith((":", "：", *QUESTION_MARKS))
         return (Place.PASTED, is_inline) if (names_material and (colon or points)) or points_ahead else (None, False)
 
     @cached_property
