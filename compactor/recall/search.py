@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,7 +17,8 @@ DEFAULT_TOKENS = 1000
 # A word lends some of its weight to the pieces around it: "its address is…" follows the hotel's name.
 AFTER = (0.6, 0.5, 0.4, 0.3, 0.25, 0.2)
 BEFORE = (0.45, 0.25)
-SPEAKER_WEIGHTS = {"user": 1.15, "assistant": 1.0, "summary": 1.0}
+# Whoever says less has more facts to the word.
+QUIETER_WEIGHT = 1.3
 FILTERED_WEIGHT = 0.8
 # A question that matches is worth less than its answer.
 QUESTION_WEIGHT = 0.7
@@ -25,6 +26,8 @@ QUESTION_WEIGHT = 0.7
 KEPT_WEIGHT = 0.7
 # Pieces that score under this share of the best would only be padding.
 WEAKEST = 0.25
+# Of two that match alike, the shorter leaves room for another.
+BREVITY = 0.2
 LABEL_TOKENS = 5
 CANDIDATES_PER_TOKEN = 0.3
 
@@ -78,10 +81,16 @@ def _worth(pieces: list[Piece], matches: dict[int, float]) -> dict[int, float]:
             worth[index] *= QUESTION_WEIGHT
             if piece.is_last and index + 1 < len(pieces) and _run_on(piece.source, pieces[index + 1].source):
                 worth[index + 1] = max(worth.get(index + 1, 0), score)
-    return {
-        index: score * SPEAKER_WEIGHTS.get(pieces[index].source.speaker, FILTERED_WEIGHT)
-        for index, score in worth.items()
-    }
+    weights = _speaker_weights(pieces)
+    return {index: score * weights.get(pieces[index].source.speaker, FILTERED_WEIGHT) for index, score in worth.items()}
+
+
+def _speaker_weights(pieces: list[Piece]) -> dict[str, float]:
+    said = Counter[str]()
+    for piece in pieces:
+        said[piece.source.speaker] += len(piece.text)
+    quieter = min(("user", "assistant"), key=said.__getitem__)
+    return {"user": 1.0, "assistant": 1.0, "summary": 1.0, quieter: QUIETER_WEIGHT}
 
 
 def _run_on(one: Source, other: Source) -> bool:
@@ -113,7 +122,9 @@ def _ranked(pieces: list[Piece], scores: dict[int, float], limit: int) -> list[i
             break
         best.setdefault(pieces[index].text.strip(), index)
     final = {
-        index: scores[index] * (KEPT_WEIGHT if text in pieces[index].source.chat.kept else 1)
+        index: scores[index]
+        * (KEPT_WEIGHT if text in pieces[index].source.chat.kept else 1)
+        / (count_tokens(text) + LABEL_TOKENS) ** BREVITY
         for text, index in best.items()
         if text
     }
