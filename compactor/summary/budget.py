@@ -5,7 +5,9 @@ from compactor.settings import Settings
 
 # From this many filtered tokens up, the ratio holds.
 BAND_FROM = 500
-# Below it, the ratio gives way by up to this much, so that a small chat keeps its facts.
+# Under this ceiling, the header and headings would leave no room for facts.
+HEADINGS_FROM = 100
+# Below BAND_FROM, the ratio gives way by up to this much, so that a small chat keeps its facts.
 SMALL_CHAT_SLACK = 60
 # Less than this holds a title and no facts.
 LEAST_USEFUL = 50

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from compactor.chat import Message
 from compactor.summary import budget
+from compactor.summary.header import Header
 from compactor.summary.history import masked
 from compactor.summary.identity import take_blocks
 from compactor.tokens import count_tokens
@@ -21,8 +22,8 @@ _FOR_THE_APP = re.compile(
     re.IGNORECASE,
 )
 EXCHANGES = 2
-# The summary's header, and some to spare.
-HEADER_TOKENS = 100
+# A heading, an acknowledgement and the like.
+MARK_TOKENS = 10
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,20 @@ class LastTurns:
 
 
 def choose_last_turns(
-    messages: list[Message], keep_last: int | None, *, filtered: int, ceiling: int, shorten: Shorten
+    messages: list[Message], keep_last: int | None, header: Header, *, filtered: int, ceiling: int, shorten: Shorten
 ) -> LastTurns:
     if keep_last is not None:
         spoken = [message for message in messages if message.text and message.role != "summary"]
         return LastTurns(_text_only(spoken[-keep_last:] if keep_last else []))
     exchanges = _exchanges(messages)[-EXCHANGES:]
-    tokens = int(ceiling * budget.LAST_TURNS_SHARE) if filtered >= budget.BAND_FROM else 0
+    tokens = int(ceiling * budget.LAST_TURNS_SHARE) if header.total else 0
     if not (request := unanswered_request(messages)):
         return LastTurns(_text_only(_fitting(exchanges, tokens)))
     asked_before = exchanges.pop()[0][:-1]
     size, limit = count_tokens(request.text), int(ceiling * budget.UNANSWERED_SHARE)
     if size > limit:
         # Where the request is nearly all of the chat, the summary has no use for the other half.
-        limit = max(limit, int(ceiling * 0.9) - (filtered - size) - HEADER_TOKENS)
+        limit = max(limit, int(ceiling * 0.95) - (filtered - size) - count_tokens(header.render()) - MARK_TOKENS)
         if size > limit and (text := shorten(masked(take_blocks([request])[0])[0][0], limit)):
             return LastTurns(_text_only([replace(request, text=text)]), request.number)
     asked_size = sum(count_tokens(message.text) for message in asked_before)

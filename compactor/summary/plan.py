@@ -39,8 +39,11 @@ def plan_summary(
     chat: Chat, settings: Settings, origin: Origin, *, filtered: int, ceiling: int, acknowledges: bool, shorten: Shorten
 ) -> Plan:
     history = number_messages(chat.messages)
-    is_small = filtered < budget.BAND_FROM
-    last = choose_last_turns(history.messages, settings.keep_last, filtered=filtered, ceiling=ceiling, shorten=shorten)
+    is_small = filtered < budget.BAND_FROM or ceiling < budget.HEADINGS_FROM
+    header = Header(origin, None if is_small else history.total, ())
+    last = choose_last_turns(
+        history.messages, settings.keep_last, header, filtered=filtered, ceiling=ceiling, shorten=shorten
+    )
     following = last.messages
     if acknowledges and following and following[0].role == "user":
         following = [Message("assistant", ACKNOWLEDGEMENT), *following]
@@ -50,7 +53,7 @@ def plan_summary(
     messages, secrets = masked(messages)
     messages, names = lift_names(lift_dates(messages), history.earlier.names if history.earlier else {})
 
-    header = Header(origin, None if is_small else history.total, last.numbers)
+    header = replace(header, following=last.numbers)
     carried = history.earlier.identity if history.earlier else None
     identity = fixed_items(carried, blocks, settings.pins)
     fixed = _frame_tokens(identity, header)
