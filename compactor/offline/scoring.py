@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from compactor.chat import Message
-from compactor.offline.statement import Feature, Statement
+from compactor.offline.statement import Statement
 from compactor.summary.protocol import Brief, Rule
 from compactor.text.languages import Lexicon
 from compactor.text.sentences import QUESTION_MARKS
@@ -85,9 +85,9 @@ def rule_value(rule: Rule) -> float:
     return min(SURE_RULE_VALUE, DOUBTFUL_RULE_VALUE * (4 if rule.sureness > 0 else 2) ** min(rule.sureness, 10))
 
 
-def keep_to_facts(statements: list[Statement], values: dict[Feature, float]) -> None:
+def keep_to_facts(statements: list[Statement], values: dict[str, float]) -> None:
     """With room for only a few statements, the first to give each name or number goes before all else."""
-    given: set[Feature] = set()
+    given: set[str] = set()
     for statement in statements:
         facts = {word for word in statement.words if word.isdigit() or values.get(word, 0) >= FACT_VALUE}
         if facts - given:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 # Unlike sum, it gives the same result in any order, so the same chat always gives the same summary.
 from math import fsum
 
-from compactor.offline.statement import Feature, Statement
+from compactor.offline.statement import Statement
 from compactor.tokens import encoding
 
 # What a word is still worth each time that it is said again.
@@ -24,7 +24,7 @@ FEW_STATEMENTS, MANY_STATEMENTS = 100, 800
 
 
 class Selection:
-    def __init__(self, statements: list[Statement], values: dict[Feature, float], label_tokens: int) -> None:
+    def __init__(self, statements: list[Statement], values: dict[str, float], label_tokens: int) -> None:
         self.statements, self.label_tokens, self.initial_values = statements, label_tokens, values
         encode = encoding().encode_ordinary
         # In a long chat the errors of an estimate cancel out, and ASCII text is easy to estimate.

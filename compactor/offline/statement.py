@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from compactor.text.blocks import Block
 
-# A word, or two neighbouring words.
-Feature = str | tuple[str, str]
-
 
 @dataclass(slots=True, eq=False)
 class Statement:
@@ -29,7 +26,8 @@ class Statement:
     is_pinned: bool = False
     # Its place among all the chat's statements.
     index: int = 0
-    features: tuple[Feature, ...] = ()
+    # Its telling words, pairs of them, paths and flags.
+    features: tuple[str, ...] = ()
     weight: float = 1.0
     # Worth that its words do not show.
     bonus: float = 0.0

@@ -3,10 +3,11 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, filterfalse, pairwise
 
-from compactor.offline.statement import Feature, Statement
+from compactor.offline.statement import Statement
 from compactor.text.languages import Lexicon
 from compactor.text.words import HAS_UNSPACED, words
 from compactor.tokens import encoding
@@ -69,21 +70,20 @@ def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: b
         if block and block.kind != "table":
             # The numbers in code and logs are mostly line numbers and times.
             found = list(filterfalse(str.isdigit, found))
-        features: set[Feature] = {*found}
-        features = features.difference(lexicon.common)
+        features = set(found) - lexicon.common
         if with_pairs and not is_unspaced:
-            features.update(pairwise(filterfalse(lexicon.empty.__contains__, found)))
+            features.update(_pairs(filterfalse(lexicon.empty.__contains__, found)))
         if block or "/" in text or "`" in text:
             features.update(_PATH_OR_FLAG.findall(text))
         statement.features = tuple(features)
 
 
-def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) -> dict[Feature, float]:
+def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) -> dict[str, float]:
     features = Counter(chain.from_iterable(statement.features for statement in statements))
-    values = {feature: rarity(feature) if isinstance(feature, str) else _pair_value(*feature) for feature in features}
+    values = {feature: _pair_value(feature) if " " in feature else rarity(feature) for feature in features}
     for feature, times in features.items():
         # A rare name that keeps coming up is one that the chat is about.
-        if times > 1 and values[feature] >= 1 and feature[0].isascii() and not feature[0].isdigit():
+        if times > 1 and values[feature] >= 1 and feature.isascii() and not feature[0].isdigit():
             values[feature] *= 1 + RECURRENCE * math.log(min(times, 8))
     prose = "\n".join(statement.text for statement in statements if statement.block is None)
     for name in values.keys() & words(" ".join({*_NAME.findall(prose), *_QUOTED.findall(prose)})):
@@ -91,10 +91,14 @@ def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) ->
     values.update(dict.fromkeys(features.keys() & lexicon.times, TIME_WORD))
     values.update(dict.fromkeys(features.keys() & lexicon.vague, SMALL_TALK))
     said = words(known)
-    for feature in values.keys() & {*said, *pairwise(said)}:
+    for feature in values.keys() & {*said, *_pairs(said)}:
         values[feature] *= KNOWN
     return values
 
 
-def _pair_value(first: str, second: str) -> float:
-    return PAIR_WITH_NUMBER if first.isdigit() or second.isdigit() else WORD_PAIR
+def _pairs(found: Iterable[str]) -> Iterator[str]:
+    return map(" ".join, pairwise(found))
+
+
+def _pair_value(pair: str) -> float:
+    return PAIR_WITH_NUMBER if pair[0].isdigit() or pair[-1].isdigit() else WORD_PAIR
