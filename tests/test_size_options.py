@@ -1,6 +1,7 @@
 """--ratio, --max-tokens, --keep-last, --pin, --focus and --strip-only."""
 
 import json
+import random
 
 import pytest
 from support import SAMPLES, assistant, compacted, long_chat, run, size, summary_of, user
@@ -67,3 +68,10 @@ def test_dates_and_names_are_given_once_and_read_back():
     assert summary.count("[9 June 2024]") == 1 and "\nTom: " in summary
     parsed = parse_summary(summary)
     assert parsed.names["assistant"] == "Tom" and {m.day for m in parsed.messages} == {"3 May 2024", "9 June 2024"}
+
+
+@pytest.mark.parametrize("ratio", [0.4, 0.2])
+def test_the_band_holds_where_tokens_are_hard_to_estimate(ratio):
+    rng = random.Random(0)
+    chat = [(user, assistant)[n % 2](f"Build {rng.randbytes(20).hex()} is next.") for n in range(1200)]
+    assert ratio * 0.95 <= size(compacted(chat, "--ratio", ratio)) / size(chat) <= ratio

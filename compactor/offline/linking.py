@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from compactor.chat import Message
-from compactor.offline.scoring import QUESTION
+from compactor.offline.scoring import QUESTION, SURE_RULE_VALUE
 from compactor.offline.statement import Statement
 from compactor.offline.trimming import Trimmer
 from compactor.text.languages import Lexicon
@@ -69,6 +69,9 @@ def link_replacements(statements: list[Statement], lexicon: Lexicon) -> None:
         is_decision = bool(statement.bonus) or not lexicon.decisions.isdisjoint(statement.words)
         if replacement := later.visit(statement, statement.text, statement.words, is_decision=is_decision):
             statement.needs = (replacement, *statement.needs)
+            if statement.is_pinned:
+                # The old value is in the identity block whatever is selected.
+                replacement.bonus = max(replacement.bonus, SURE_RULE_VALUE)
 
 
 def _antecedents(

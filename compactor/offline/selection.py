@@ -11,6 +11,8 @@ from compactor.tokens import encoding
 
 # What a word is still worth each time that it is said again.
 REPEAT = 0.25
+# It falls no further than this, or each step in a chat of near repeats would reorder all the rest.
+SPENT = 0.004
 # Greetings and thanks are not even padding.
 WORTHLESS = 0.05
 FENCE_TOKENS = 5
@@ -119,7 +121,8 @@ class Selection:
             if statement.block:
                 self.opened.add(id(statement.block))
             for feature in statement.features:
-                values[feature] *= REPEAT
+                if (value := values[feature]) > SPENT:
+                    values[feature] = value * REPEAT
 
 
 def _estimate(statement: Statement) -> int:

@@ -6,7 +6,8 @@ from compactor.summary.trail import Trail
 from compactor.tokens import count_tokens
 
 CLOSE_ENOUGH = 0.985
-TRIES = 6
+IN_BAND = 0.8
+TRIES = 5
 
 
 def fit(page: Page, draft: Draft, trail: Trail, *, room: int, trail_room: int) -> tuple[str, int]:
@@ -22,11 +23,12 @@ def fit(page: Page, draft: Draft, trail: Trail, *, room: int, trail_room: int) -
         trail_room = 0
         best = measure(kept, trail_room)
     aim = int(room * (1 + CLOSE_ENOUGH) / 2)
-    asked = aim - best[1]
+    bare = best[1]
+    asked = aim - bare
     fitting, too_many = 0, None
     previous = None
     for attempt in range(TRIES * 3):
-        if asked <= fitting or (attempt >= TRIES and kept):
+        if asked <= fitting or (attempt >= TRIES and best[1] >= room * IN_BAND):
             break
         entries = draft.within(asked)
         if entries == previous and too_many is None:
@@ -41,7 +43,8 @@ def fit(page: Page, draft: Draft, trail: Trail, *, room: int, trail_room: int) -
                 kept, best = entries, (text, size)
             if size >= room * CLOSE_ENOUGH:
                 return best
-        asked += aim - size
+        # In proportion, since a draft's own count may be off by a factor.
+        asked = int(asked * min(2.0, (aim - bare) / max(1, size - bare)))
         if too_many is not None and not fitting < asked < too_many:
             asked = (fitting + too_many) // 2
     # What the conversation could not use goes to the trail.

@@ -17,6 +17,8 @@ from compactor.text.words import words
 # In log-odds. A sentence that falls a little short is not pinned, but competes first for the rest of the budget.
 PINNED_FROM = 0.7
 FAVOURED_FROM = -1.5
+# Among rules at least this sure, the later goes first when room is short.
+SURE = 2.0
 LISTED_ODDS = 2.0
 DOUBTFUL_ODDS = -3.0
 # The user goes on to ask about it, as one asks about a remark and seldom about one's own rule.
@@ -62,7 +64,9 @@ def find_rules(
     seen = {rule.text.casefold() for rule in earlier}
     rules = FoundRules([], [], [])
     likely = {candidate: place for place, candidate in enumerate(found) if candidate.score >= FAVOURED_FROM}
-    for candidate in sorted(likely, key=lambda candidate: (candidate.is_outdated, -candidate.score, -candidate.number)):
+    for candidate in sorted(
+        likely, key=lambda candidate: (candidate.is_outdated, -min(candidate.score, SURE), -candidate.number)
+    ):
         if candidate.replaces or candidate.text.casefold() not in seen:
             seen.add(candidate.text.casefold())
             is_sure = candidate.score >= PINNED_FROM and candidate.stands_alone
