@@ -43,6 +43,10 @@ def test_filler_goes_and_conditions_stay():
         (user("Set the timeout to 30s"), user("Make the timeout 90s instead.")),
         (user("Always use a timeout of 30s."), user("Make the timeout 90s instead.")),
         (assistant("The Zanzibar timeout is 30s."), assistant("The Zanzibar timeout is 90s.")),
+        (
+            assistant("`lease_time` is 30s in Zanzibar, and each Kerguelen worker holds 16 jobs."),
+            assistant("Retries are now 5 and `lease_time` is 90s."),
+        ),
     ],
 )
 def test_an_old_value_never_stands_alone(old, new, ratio):
@@ -76,7 +80,7 @@ def test_text_cannot_pose_as_the_summarys_structure():
 
 def test_exact_details_stay_in_their_statements():
     facts = [
-        "The retry loop lives in `src/api/retry.py`.",
+        "The retry loop lives in src/api/retry.py.",
         "The upload dies with ECONNRESET after a while.",
         "We start the importer with --max-batch 512 at night.",
         "The quote from the vendor came to $6,200 on March 5, 2024.",

@@ -20,10 +20,12 @@ BLOCKS = {"code": 0.6, "log": 0.6, "quote": 0.6, "table": 1.0}
 ERROR_OR_COMMAND = 4.0
 REPEATED = 0.2
 QUESTION = 0.5
+DIRECT_QUESTION = 0.75
 ABOUT_SELF = 1.5
 ABOUT_OTHER = 0.6
 OPENING = 1.5
 REPLY = 2.0
+VERDICT = 2.0
 RECENCY = 0.1
 PENDING = 4.0
 FOCUS = 5.0
@@ -61,7 +63,7 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
             if statement.block:
                 statement.weight *= _block_weight(statement, message, weight)
             elif is_directing:
-                statement.weight *= weight
+                statement.weight *= weight * (DIRECT_QUESTION if statement.is_question else 1)
                 statement.bonus += TYPED_VALUE * (not lexicon.empty.issuperset(statement.words))
             elif is_narration:
                 statement.weight *= weight * (INTENTION if lexicon.intention.match(statement.text) else 1)
@@ -70,6 +72,9 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
         opening = next((statement for statement in part if not lexicon.empty.issuperset(statement.words)), None)
         if opening and not opening.is_question and not is_narration and not (opening.block and message.role == "user"):
             opening.weight *= REPLY if place and messages[place - 1].text.endswith(QUESTION_MARKS) else OPENING
+            if message.role == "assistant" and user >= DIRECTING:
+                # The user's words count for so much here that the answers would otherwise be lost whole.
+                opening.weight *= VERDICT
         if message.role == "user" and user >= DIRECTING and part and all(statement.block for statement in part):
             # With nothing left of a pasted error, the answer to it would answer nothing.
             max(reversed(part), key=lambda statement: statement.weight).bonus += PASTED_POINT_VALUE

@@ -67,6 +67,9 @@ class Trimmer:
         pattern = self._opening_of_answer if is_answer or len(words) <= SHORT_SENTENCE else self._opening
         if self.may_open_with_cue(words) and (opening := pattern.match(sentence)):
             rest = sentence[opening.end() :]
+            if rest.isascii() and rest[:-1].isalpha():
+                # "Thanks, Ana." must not become "Ana."
+                return sentence
             is_plain_word = (word := rest.partition(" ")[0].rstrip(",")).replace("'", "").isalpha() and word.islower()
             sentence = rest[0].upper() + rest[1:] if is_plain_word and sentence[0].isupper() else rest
         if "`" in sentence or '"' in sentence:

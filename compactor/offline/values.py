@@ -17,6 +17,7 @@ PLAIN_WORD = 0.1
 IDENTIFIER = 1.5
 NUMBER = 2.0
 NAME = 1.0
+EXACT_DETAIL = 4.0
 RECURRENCE = 0.3
 TIME_WORD = 0.6
 WORD_PAIR = 0.5
@@ -31,7 +32,8 @@ COMMONEST_TOKEN, RAREST_TOKEN = 250, 200_000
 
 # Capitalised in mid-sentence, or set in quotes.
 _NAME = re.compile(r" (?<=[^\W\d] )([A-ZÀ-ÞА-Я]\w+)")
-_PATH_OR_FLAG = re.compile(r"(?<![\w./-])(?:--\w[\w-]+|[\w./-]{2,200}\.[a-z]{1,4}(?![\w(.])|v?\d+\.\d+\.\d+)")
+_PATH_OR_FLAG = re.compile(r"(?<![\w./-])(?:--\w[\w-]+|[\w./-]{2,200}\.[a-z]{1,4}(?![\w(]|\.\w)|v?\d+\.\d+\.\d+)")
+_EXACT = re.compile(r"[ `(](--\w[\w-]+|[\w.-]{1,60}/[\w./-]{1,200}\.[a-z]{1,4}\b|[A-Z][A-Z_]{6,40}\b|[$€£]\d[\d,]*)")
 _LINK_TARGET = re.compile(r"\]\(http[^)\s]{1,500}\)")
 _QUOTED = re.compile(r""" ['"“`@]([\w@.-]{1,40})""")
 
@@ -73,7 +75,7 @@ def set_features(statements: list[Statement], lexicon: Lexicon, *, with_pairs: b
         features = set(found) - lexicon.common
         if with_pairs and not is_unspaced:
             features.update(_pairs(filterfalse(lexicon.empty.__contains__, found)))
-        if block or "/" in text or "`" in text:
+        if block or "/" in text or "`" in text or "--" in text:
             features.update(_PATH_OR_FLAG.findall(text))
         statement.features = tuple(features)
 
@@ -88,12 +90,20 @@ def feature_values(statements: list[Statement], lexicon: Lexicon, known: str) ->
     prose = "\n".join(statement.text for statement in statements if statement.block is None)
     for name in values.keys() & words(" ".join({*_NAME.findall(prose), *_QUOTED.findall(prose)})):
         values[name] += NAME
+    for detail in values.keys() & _exact_features(prose):
+        values[detail] += EXACT_DETAIL
     values.update(dict.fromkeys(features.keys() & lexicon.times, TIME_WORD))
     values.update(dict.fromkeys(features.keys() & lexicon.vague, SMALL_TALK))
     said = words(known)
     for feature in values.keys() & {*said, *_pairs(said)}:
         values[feature] *= KNOWN
     return values
+
+
+def _exact_features(prose: str) -> set[str]:
+    """Paths, flags, error codes and amounts that someone took the trouble to write into a sentence."""
+    found = set(_EXACT.findall(prose))
+    return {*found, *words(" ".join(filter(lambda detail: "/" not in detail and "." not in detail, found)))}
 
 
 def _pairs(found: Iterable[str]) -> Iterator[str]:

@@ -29,9 +29,11 @@ class Claim(NamedTuple):
 
     def replaces(self, earlier: "Claim") -> float:
         """From 0 to 1: how surely this later claim takes the place of the earlier one."""
-        shared = len(self.topics & earlier.topics)
+        shared = len(both := self.topics & earlier.topics)
         sizes = len(self.topics), len(earlier.topics)
-        if shared < 3 and shared * 2 < min(sizes):
+        # An identifier names one thing, where a plain word could be about anything.
+        is_named = self.is_change and any("_" in topic for topic in both)
+        if shared < 3 and shared * 2 < min(sizes) and not is_named:
             return 0.0
         likeness = shared / (sum(sizes) - shared)
         if (self.numbers and earlier.numbers) or (self.quoted and earlier.quoted):
@@ -63,15 +65,17 @@ class LaterClaims(Generic[Key]):
         places = [n for n, word in enumerate(content) if not word.isalpha() and _IS_NUMBER(word)] if has_number else []
         numbers = frozenset(map(content.__getitem__, places))
         nearby = content
-        if places and not quoted:
+        if places:
+            # Beside a number, a quoted name is what the number is for.
+            quoted = frozenset()
             nearby = [word for n in places for word in content[max(0, n - NEARBY_WORDS) : n + NEARBY_WORDS]]
         topics = [word for word in dict.fromkeys(nearby) if word not in numbers and word not in quoted]
         if not 0 < len(topics) <= MOST_TOPICS:
             return None
         claim = Claim(frozenset(topics), numbers, quoted, is_change)
-        subject = content[places[0] - 1] if places and places[0] else topics[-1]
+        subjects = list(dict.fromkeys(content[n - 1] for n in places if n)) or topics[-1:]
         sureness, replacement = SURE * self._is_strict, None
-        for claims in filter(None, [self._restatements.get(subject), *map(self._changes.get, topics)]):
+        for claims in filter(None, [*map(self._restatements.get, subjects), *map(self._changes.get, topics)]):
             for later, end in claims:
                 if (found := later.replaces(claim)) > sureness:
                     sureness, replacement = found, end
@@ -80,7 +84,8 @@ class LaterClaims(Generic[Key]):
             for topic in topics:
                 self._changes.setdefault(topic, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
         elif (numbers or quoted) and not (self._is_strict and self._adds_up(claim, text, words)):
-            self._restatements.setdefault(subject, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
+            for subject in subjects:
+                self._restatements.setdefault(subject, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
         return replacement
 
     def _adds_up(self, claim: Claim, text: str, words: list[str]) -> bool:
