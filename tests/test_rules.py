@@ -34,6 +34,7 @@ def test_a_rule_is_pinned_whole(rule):
     "message",
     [
         "I got this review:\n\nEmpty input is never tested. Always validate it first.\n\nIs that fair?",
+        "Review of PR 12\n\nEmpty input is never tested. Always validate it first.",
         "What is this about?\n```\n# Always validate the input. It is never tested.\n```",
         "> Always validate the input, it is never tested.\n\nTrue?",
         'The wiki says "Always validate the input, as it is never tested" but who wrote it?',

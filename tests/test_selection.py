@@ -124,3 +124,11 @@ def test_steps_before_an_answer_that_follows_do_not_pass_for_the_present_state()
     new = compacted([*long_chat(), user("Commit it."), *steps, assistant("Committed as 3f2a9c1.")])
     assert new[0]["content"].partition("## Where things stand\n")[2].startswith("See the latest answer (#84)")
     assert "See the latest answer" not in summary_of(new + long_chat(seed=4))
+
+
+def test_an_option_numbered_inside_a_sentence_comes_with_the_decision():
+    options = "I see three ways: (1) poll it, (2) use a plain queue, (3) leave it."
+    summary = summary_of(
+        around(user("How?"), assistant(options), user("let's do 2"), assistant("Done.")), "--ratio", "0.15"
+    )
+    assert summary.index("(2) use a plain queue") < summary.index("let's do 2")

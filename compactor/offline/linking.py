@@ -15,8 +15,9 @@ SHORT_CHOICE_CHARS = 120
 # How many messages back a list of options is looked for.
 OPTIONS_WITHIN = 6
 # In words' worth: "let's do 2" has no rare word, and decides what follows.
-CHOICE_VALUE = 8.0
+CHOICE_VALUE = 20.0
 REPLY_VALUE = 1.0
+DECIDING_REPLY_VALUE = 6.0
 NAMES_SOMETHING = 1.0
 ANTECEDENT_WITHIN = 3
 
@@ -24,6 +25,7 @@ _PICK = re.compile(
     r"(?<![\w.,:$-])#?([1-9]|[A-E]|(?<=ption )[a-e]|(?<=do )[b-e])(?![\w%:-]|[.,]\d)"
     r"|(?<=[^\x00-\x7f])([1-9A-E])(?![\d.])"
 )
+_INLINE_OPTION = re.compile(r"(?:^| )\(?([1-9A-E])\) ")
 _OPTION = re.compile(r"(?:- )?[*(]*(?:([1-9A-Ea-e])[.)）、]|[^\W\d]{2,12} ?([1-9A-E])\b)")
 
 
@@ -49,6 +51,7 @@ def link_messages(
             if is_reply and is_user:
                 # With the user's yes or no, the question is a fact or a decision.
                 question.weight /= QUESTION
+                first.bonus += DECIDING_REPLY_VALUE * (len(own) == 1 and _is_bare(first, own))
                 question.needs += (first,)
         elif is_user and is_reply and _is_bare(first, own):
             first.needs += (before[-1],)
@@ -130,4 +133,11 @@ def _options(part: list[Statement], picks: set[str]) -> list[Statement]:
                         break
                     item.append(following)
                 found[mark] = item
-    return [statement for item in found.values() for statement in item] if len(marks) > 1 else []
+    if len(marks) > 1:
+        return [statement for item in found.values() for statement in item]
+    # The options may be numbered inside a sentence.
+    return [
+        statement
+        for statement in part
+        if not statement.block and picks & set(_INLINE_OPTION.findall(statement.text.upper()))
+    ]

@@ -51,7 +51,8 @@ def plan_summary(
 
     messages, blocks = take_blocks(_before(last, history))
     messages, secrets = masked(messages)
-    messages, names = lift_names(lift_dates(messages), history.earlier.names if history.earlier else {})
+    dated = lift_dates(messages)
+    messages, names = lift_names(dated, history.earlier.names if history.earlier else {})
 
     header = replace(header, following=last.numbers)
     carried = history.earlier.identity if history.earlier else None
@@ -63,7 +64,8 @@ def plan_summary(
 
     earlier_rules = [Rule(rule.number, mask_secrets(rule.text)[0]) for rule in rules_in(carried or "")]
     live = masked(last.messages)[0]
-    rules = find_rules(messages, live, earlier_rules, is_between_people=len(names) > 1)
+    named = {new.number for old, new in zip(dated, messages, strict=True) if old.text != new.text}
+    rules = find_rules(messages, live, earlier_rules, between_people=named if len(names) > 1 else ())
     pinned, unpinned = pin_rules(rules.standing, budget.rules_room(ceiling, room - fixed))
     identity += map(rule_line, pinned)
 

@@ -1,6 +1,7 @@
 """Find the user's standing rules and decisions."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from compactor.text.words import words
 PINNED_FROM = 0.7
 FAVOURED_FROM = -1.5
 # Among rules at least this sure, the later goes first when room is short.
-SURE = 2.0
+SURE = 4.0
 LISTED_ODDS = 2.0
 DOUBTFUL_ODDS = -3.0
 # The user goes on to ask about it, as one asks about a remark and seldom about one's own rule.
@@ -50,14 +51,14 @@ class FoundRules(NamedTuple):
 
 
 def find_rules(
-    messages: list[Message], following: list[Message], earlier: list[Rule], *, is_between_people: bool = False
+    messages: list[Message], following: list[Message], earlier: list[Rule], *, between_people: Container[int] = ()
 ) -> FoundRules:
     typed = [message for message in messages if message.role == "user" and message.text]
     lexicon = lexicon_for([message.text for message in typed])
     carried = [_Candidate(rule.number, rule.text, PINNED_FROM, is_carried=True) for rule in earlier]
     found = [candidate for message in typed for candidate in _candidates(message, lexicon)]
-    for candidate in found if is_between_people else ():
-        candidate.score += BETWEEN_PEOPLE_ODDS
+    for candidate in found:
+        candidate.score += BETWEEN_PEOPLE_ODDS * (candidate.number in between_people)
     # What follows the summary is there word for word, but it can still unseat a rule.
     live = [candidate for message in following if message.role == "user" for candidate in _candidates(message, lexicon)]
     _apply_changes(carried + found + live, lexicon)

@@ -15,6 +15,8 @@ LONG_MESSAGE = 900
 MANY_PARAGRAPHS = 5
 LONGEST_INTRODUCTION = 250
 LONGEST_CLOSING = 300
+# In words, like "Review of PR 12".
+LONGEST_TITLE = 5
 
 _LIST_MARK = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _COLON = re.compile(r":(?= |$)|：")
@@ -110,6 +112,9 @@ class _Reader:
         names_material = cues.pastes.search(opening)
         if colon and not names_material and cues.names_rules(opening):
             return Place.LISTED, is_inline
+        is_title = names_material and not names_material.start() and self.text.startswith(f"{sentence}\n")
+        if is_title and not colon and sentence[-1].isalnum() and opening.count(" ") < LONGEST_TITLE:
+            return Place.DOUBTFUL, False
         points = cues.pointers.search(opening)
         points_ahead = (points or names_material) and not is_inline and sentence.endswith((":", "：", *QUESTION_MARKS))
         return (Place.PASTED, is_inline) if (names_material and (colon or points)) or points_ahead else (None, False)
