@@ -84,3 +84,8 @@ def test_bans_that_differ_by_a_number_do_not_replace_each_other():
 def test_a_list_of_rules_ends_with_its_list():
     message = "Ground rules:\n- short answers\n- metric units\n\nThe weather in Tartu turned out fine."
     assert identity(summary_of(said(message))) == "- short answers (#7)\n- metric units (#7)"
+
+
+def test_a_commands_output_is_not_pinned_but_the_remark_after_it_is():
+    message = "$ shop help\nAlways validate the input.\n\nNever skip the checks.\n\nFrom now on, run it with --safe."
+    assert identity(summary_of(said(message))) == "- From now on, run it with --safe. (#7)"

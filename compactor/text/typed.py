@@ -20,6 +20,7 @@ LONGEST_TITLE = 5
 
 _LIST_MARK = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _COLON = re.compile(r":(?= |$)|：")
+_PROMPTS = ("$ ", "❯ ", "➜ ")
 _QUOTE_FENCES = ('"""', "'''", "---")
 _OPENING_QUOTES = {'"': '"', "“": "”", "«": "»", "「": "」", "„": "“"}
 
@@ -45,6 +46,9 @@ def user_sentences(text: str) -> Iterator[Sentence]:
     for block in blocks:
         if block.kind == "prose":
             yield from reader.paragraphs(block.lines, is_last=block is blocks[-1])
+        elif block.kind == "log" and block.lines[0].startswith(_PROMPTS):
+            # What follows a shell prompt is output, however it reads, until a short last paragraph.
+            reader.is_in_output = True
         elif not reader.lines_in_place:
             # What was announced was this block.
             reader.move_to(reader.usual)
@@ -56,6 +60,7 @@ class _Reader:
         is_document = len(text) > LONG_MESSAGE and (text.count("\n\n") >= MANY_PARAGRAPHS or "\n#" in text)
         self.usual = self.place = Place.DOUBTFUL if is_document else Place.TYPED
         self.lines_in_place = 0
+        self.is_in_output = False
         # Whether anything could be announced at all.
         self.has_parts = "\n" in text or ":" in text or "：" in text
 
@@ -77,7 +82,9 @@ class _Reader:
                 self._leave_if_over(
                     line, is_closing=number == closing, opens_paragraph=number > 0 and not lines[number - 1]
                 )
-                yield from self._line(line)
+                self.is_in_output &= number != closing
+                if not self.is_in_output:
+                    yield from self._line(line)
 
     def _leave_if_over(self, line: str, *, is_closing: bool, opens_paragraph: bool) -> None:
         if self.place is Place.LISTED:
