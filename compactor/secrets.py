@@ -26,6 +26,8 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
     (("eyj",), _KEY_START + r"eyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]{8,}"),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
     (("bearer ", "basic "), r"(?:[Bb]earer|: Basic) (?P<secret>(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,})"),
+    (("curl ",), r" (?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>(?![$<{\[*])[^\s\"'`]{3,200})"),
+    (("mysql", "mariadb"), r" -p(?P<secret>(?=\S{0,100}[A-Za-z])(?![$<{\[*])[^\s\"'`]{6,200})"),
     (("://",), r"://[^\s:/@]{0,100}:(?P<secret>(?![$<{\[*])[^\s/@]{3,200})@"),
 ]
 _COMPILED = [(hints, re.compile(pattern)) for hints, pattern in _PATTERNS]
@@ -33,7 +35,7 @@ _COMPILED = [(hints, re.compile(pattern)) for hints, pattern in _PATTERNS]
 _NAME_HINTS = ("passw", "passphrase", "secret", "token", "key")
 _NAME = re.compile(_NAMES)
 _ASSIGNED = re.compile(
-    r"""(?:[_-]?(?:access[_-])?key(?:[_-]base)?)?["'`*]{0,3}(?: ?(?::=|=|:|：) ?| is )\**"""
+    r"""(?:[_-]?(?:access[_-])?key(?:[_-]base)?)?["'`*]{0,3}(?: ?(?::=|=|:|：) ?| is |(?P<bare> ))\**"""
     r"""(?P<quote>["'`]?)(?P<secret>[^\s"'`,;&]{6,})""",
     re.IGNORECASE,
 )
@@ -73,7 +75,11 @@ def _assigned_values(text: str, lowered: str) -> list[tuple[int, int]]:
             continue
         is_password = name[0].startswith("pass")
         has_digit = any(map(str.isdigit, value))
-        if is_password:
+        if match["bare"]:
+            # With no "=" or "is", only what looks made by a machine or for a login counts.
+            is_mixed = has_digit and value != value.lower() and value != value.upper()
+            is_secret = is_mixed and len(value) >= (8 if is_password else 20)
+        elif is_password:
             set_off = bool(match["quote"]) or match[0].startswith("=")
             is_secret = has_digit or (set_off and "pass" not in value.lower()) or any(c in value[:-1] for c in "!@#$%")
         else:
