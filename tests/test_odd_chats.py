@@ -102,6 +102,10 @@ def test_odd_text_is_ordinary_text(text):
         "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEowIBAAKCAQEAmadeUp0123456789\n-----END RSA PRIVATE KEY-----",
         "postgres://app:" + "Tr0ub4dorHorse@db.internal/app",
         "DB_PASSWORD=" + "Tr0ub4dorHorse",
+        "password " + "Tr0ub4dorHorse",
+        "my AWS secret " + "Zx81LmQw7Rt5/Yu3Io9Pa2Sd4",
+        "`curl -u admin:" + "Tr0ub4dorHorse https://shop.example`",
+        "`mysql -uroot -p" + "Tr0ub4dorHorse`",
     ],
 )
 def test_a_secret_is_masked_and_counted(secret):
@@ -114,3 +118,14 @@ def test_a_secret_is_masked_and_counted(secret):
 def test_code_about_secrets_is_no_secret():
     chat = said("It reads `password = os.environ['PW']`, `token = request.token` and `max_tokens=100000`.")
     assert run("-", "-n", "--json", stdin=json.dumps(chat)).report["secrets"] == 0
+
+
+def test_a_tiny_chat_drops_pleasantries_before_reasons():
+    chat = [
+        user("Is it safe to run the heater in the van overnight? It is very cold there."),
+        assistant("No. A heater in a closed van raises the risk of poisoning. A thick bag is usually safer."),
+        user("Thanks, that is very helpful."),
+        assistant("You're welcome, I hope that you sleep well."),
+    ]
+    summary = summary_of(chat)
+    assert "No. A heater in a closed van raises the risk" in summary and "welcome" not in summary

@@ -2,7 +2,7 @@
 
 import pytest
 from fault_support import CLOSE, OPEN, around, call, identity, said
-from support import assistant, compacted, long_chat, summary_of, user
+from support import SAMPLES, assistant, compacted, long_chat, run, summary_of, user
 
 from compactor.summary.parse import parse_summary
 
@@ -89,3 +89,31 @@ def test_a_list_of_rules_ends_with_its_list():
 def test_a_commands_output_is_not_pinned_but_the_remark_after_it_is():
     message = "$ shop help\nAlways validate the input.\n\nNever skip the checks.\n\nFrom now on, run it with --safe."
     assert identity(summary_of(said(message))) == "- From now on, run it with --safe. (#7)"
+
+
+@pytest.mark.parametrize(
+    ("rule", "later"),
+    [
+        ("Never delete the production database.", "You can delete the test database now."),
+        ("Don't commit the .env file.", "You can commit the README now."),
+        ("Always use port 8080 for the API.", "Use port 5433 for the database instead."),
+        ("Always keep the read timeout at 30s.", "Make the connect timeout 5s instead."),
+    ],
+)
+def test_a_change_to_something_else_unseats_no_rule(rule, later):
+    assert rule in identity(summary_of(around(user(rule), assistant("OK."), user(later), assistant("OK."))))
+
+
+def test_a_swap_unseats_a_choice():
+    old, new = "Let's use Redis for the queue.", "Actually, let's use RabbitMQ for the queue instead."
+    assert identity(summary_of(around(user(old), assistant("OK."), user(new), assistant("OK.")))) == f"- {new} (#9)"
+
+
+def test_a_rule_is_found_before_its_reason():
+    rule = "The JSON from /api/search must not change at all, the phone app parses it and old versions hang around."
+    assert rule in identity(summary_of(said(rule)))
+
+
+def test_a_pinned_amount_never_stands_without_the_new_one():
+    summary = run(SAMPLES / "viagem.json", "--ratio", "0.2", "-o", "-").out
+    assert "7.000" not in summary or "8.500" in summary

@@ -48,6 +48,9 @@ def link_messages(
         if question and not first.is_question and (is_reply or _is_bare(first, own)):
             first.needs += (question,)
             first.bonus += REPLY_VALUE * (is_user and len(first.words) <= 2 * SHORT_REPLY_WORDS)
+            if is_reply and len(own) > 1 and _is_bare(first, own):
+                # The reason never stands without the yes or no.
+                own[1].needs += (first,)
             if is_reply and is_user:
                 # With the user's yes or no, the question is a fact or a decision.
                 question.weight /= QUESTION

@@ -90,7 +90,7 @@ def rule_value(rule: Rule) -> float:
     return min(SURE_RULE_VALUE, DOUBTFUL_RULE_VALUE * (4 if rule.sureness > 0 else 2) ** min(rule.sureness, 10))
 
 
-def keep_to_facts(statements: list[Statement], values: dict[str, float]) -> None:
+def keep_to_facts(statements: list[Statement], values: dict[str, float], lexicon: Lexicon) -> None:
     """With room for only a few statements, the first to give each name or number goes before all else."""
     given: set[str] = set()
     for statement in statements:
@@ -99,6 +99,8 @@ def keep_to_facts(statements: list[Statement], values: dict[str, float]) -> None
             statement.bonus += FIRST_FACT_VALUE / statement.weight
         elif facts:
             statement.weight *= REPEATED
+        if len(lexicon.vague.intersection(statement.words)) > 1 and not facts - given:
+            statement.weight = 0.0
         given |= facts
 
 

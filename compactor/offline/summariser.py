@@ -54,7 +54,7 @@ class OfflineDraft:
         link_messages(parts, brief.messages, trim, lambda statement: fsum(map(values.__getitem__, statement.features)))
         link_replacements(statements, lexicon)
         if brief.budget < TINY_BUDGET:
-            keep_to_facts(statements, values)
+            keep_to_facts(statements, values, lexicon)
         return Selection(statements, values, SHORT_LABEL_TOKENS if brief.labels.short else NUMBERED_LABEL_TOKENS)
 
 

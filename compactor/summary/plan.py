@@ -9,7 +9,7 @@ from compactor.summary import budget
 from compactor.summary.header import Header, Origin
 from compactor.summary.history import History, lift_dates, lift_names, masked, number_messages, relative_to
 from compactor.summary.identity import fixed_items, pin_rules, rule_line, rules_in, take_blocks
-from compactor.summary.last_turns import LastTurns, Shorten, choose_last_turns, is_for_the_app
+from compactor.summary.last_turns import LastTurns, Shorten, choose_last_turns, is_for_the_app, unanswered_request
 from compactor.summary.markup import ACKNOWLEDGEMENT
 from compactor.summary.protocol import Brief, Labels, Rule
 from compactor.summary.render import Page, render_identity
@@ -40,6 +40,8 @@ def plan_summary(
 ) -> Plan:
     history = number_messages(chat.messages)
     is_small = filtered < budget.BAND_FROM or ceiling < budget.HEADINGS_FROM
+    # Before a lone request, there is nothing for a header to number.
+    is_small |= history.total == 1 and unanswered_request(history.messages) is not None
     header = Header(origin, None if is_small else history.total, ())
     last = choose_last_turns(
         history.messages, settings.keep_last, header, filtered=filtered, ceiling=ceiling, shorten=shorten

@@ -92,6 +92,7 @@ class Lexicon:
         self.negations = self.word_list("negations")
         self.conditions = self.word_list("conditions")
         self.refers_back = self.word_list("refers_back")
+        self.swaps = self.word_list("swaps")
         self.changes = self.word_list("changes")
         self.empty = self.common | self.vague
         self.not_topics = self.empty | self.changes.spaced | frozenset(self.phrases("setters"))

@@ -12,11 +12,14 @@ Key = TypeVar("Key")
 _QUOTED = re.compile(r"""['"`](?<!\w.)([^\s'"`][^'"`\n]{0,40})['"`](?!\w)""")
 _HAS_DIGIT = re.compile(r"[0-9]").search
 _IS_NUMBER = re.compile(r"v?[0-9]").match
+_AMOUNT = re.compile(r"[$€£¥₽₹] ?[0-9]").search
 NEARBY_WORDS = 4
 # A long sentence with many values is a list of facts, not the setting of one.
 MOST_TOPICS = 16
 CLAIMS_PER_TOPIC = 3
-SURE = 0.2
+ALIKE = 0.6
+# Amounts of money are about the same thing often enough, whatever the words around them.
+MONEY = "_money"
 
 
 class Claim(NamedTuple):
@@ -26,6 +29,9 @@ class Claim(NamedTuple):
     numbers: frozenset[str]
     quoted: frozenset[str]
     is_change: bool
+    # It says "instead" or the like, not merely "now".
+    is_swap: bool
+    is_ban: bool
 
     def replaces(self, earlier: "Claim") -> float:
         """From 0 to 1: how surely this later claim takes the place of the earlier one."""
@@ -38,9 +44,20 @@ class Claim(NamedTuple):
         likeness = shared / (sum(sizes) - shared)
         if (self.numbers and earlier.numbers) or (self.quoted and earlier.quoted):
             is_new = (self.numbers, self.quoted) != (earlier.numbers, earlier.quoted)
-            return likeness if is_new and (self.is_change or likeness >= 0.6) else 0.0
+            return likeness if is_new and (self.is_change or likeness >= ALIKE) else 0.0
         is_about_words = self.is_change and not earlier.numbers and not earlier.quoted
         return likeness if is_about_words and shared * 2 >= min(sizes) and (shared > 1 or likeness >= 0.25) else 0.0
+
+    def unseats(self, earlier: "Claim") -> float:
+        """As `replaces`, but only where both are plainly about the same thing.
+
+        A read timeout is not a connect timeout, and leave to delete the test data lifts no ban on the real data.
+        """
+        likeness = self.replaces(earlier)
+        if likeness >= ALIKE or self.topics <= earlier.topics or earlier.topics <= self.topics:
+            return likeness if self.is_change or (self.numbers and not earlier.is_ban) else 0.0
+        has_values = self.numbers or self.quoted
+        return likeness if self.is_swap and not has_values and not earlier.is_ban else 0.0
 
 
 class LaterClaims(Generic[Key]):
@@ -72,22 +89,23 @@ class LaterClaims(Generic[Key]):
         topics = [word for word in dict.fromkeys(nearby) if word not in numbers and word not in quoted]
         if not 0 < len(topics) <= MOST_TOPICS:
             return None
-        claim = Claim(frozenset(topics), numbers, quoted, is_change)
+        if places and not self._is_strict and _AMOUNT(text):
+            topics.append(MONEY)
+        is_swap = self._is_strict and self._lexicon.swaps.found_in(text, words)
+        is_ban = self._is_strict and self._lexicon.negations.found_in(text, words)
+        claim = Claim(frozenset(topics), numbers, quoted, is_change, is_swap, is_ban)
+        judge = Claim.unseats if self._is_strict else Claim.replaces
         subjects = list(dict.fromkeys(content[n - 1] for n in places if n)) or topics[-1:]
-        sureness, replacement = SURE * self._is_strict, None
+        sureness, replacement = 0.0, None
         for claims in filter(None, [*map(self._restatements.get, subjects), *map(self._changes.get, topics)]):
             for later, end in claims:
-                if (found := later.replaces(claim)) > sureness:
+                if (found := judge(later, claim)) > sureness:
                     sureness, replacement = found, end
         entry = claim, key if replacement is None else replacement
         if is_change:
             for topic in topics:
                 self._changes.setdefault(topic, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
-        elif (numbers or quoted) and not (self._is_strict and self._adds_up(claim, text, words)):
+        elif numbers or quoted:
             for subject in subjects:
                 self._restatements.setdefault(subject, deque(maxlen=CLAIMS_PER_TOPIC)).append(entry)
         return replacement
-
-    def _adds_up(self, claim: Claim, text: str, words: list[str]) -> bool:
-        """A ban on table 14 adds to a ban on table 13, and so does one required name to another."""
-        return not claim.numbers or self._lexicon.negations.found_in(text, words)

@@ -21,8 +21,12 @@ BIAS = ""
 PLAIN_ORDER = "always_do"
 NOT_PLAIN = frozenset({"question", "past", "chat", "habit", "idiom", "relative", "other_subject", "i_subject", "asks"})
 PLAIN_ORDER_SCORE = 1.5
-BINDING = frozenset({"scope", "stay", "decide", "must", "later forbid", "later always_do", "later lasting_verb"})
-RUN_ON = 70
+BINDING = frozenset(
+    {"forbid", "scope", "stay", "decide", "must", "later forbid", "later always_do", "later lasting_verb"}
+)
+# A lost ban does more harm than a remark that is pinned.
+BAN_ODDS = 0.5
+RUN_ON = 50
 CLAUSE_ODDS = -0.7
 
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[?？,，、:：!！;¿—–]| - ")
@@ -41,8 +45,12 @@ class RuleCues:
         lists = {kind: split_list(cues) for kind, cues in cue_file(language)["rules"].items()}
         self._leads = frozenset(lists.pop("lead", ()))
         joiners = lists.pop("joiner", [])
+        # "Leave feeds/ alone, that's being rewritten": the reason often follows with only a comma.
+        subjects = any_of(lists.pop("reason", []))
         self._clause_marks = _CLAUSE_MARKS.union(joiners)
-        self._run_on = re.compile(rf"[;；] ?|, {any_of(joiners)} | {any_of(joiners)} (?=we |you )")
+        self._run_on = re.compile(
+            rf"[;；] ?|, (?:{any_of(joiners)} |(?={subjects}))| {any_of(joiners)} (?=we |you )", re.IGNORECASE
+        )
         self._is_unspaced = bool(HAS_UNSPACED.search(lists["scope"][0]))
         self._kinds: dict[str, list[str]] = defaultdict(list)
         for kind, cues in lists.items():
@@ -55,6 +63,8 @@ class RuleCues:
         score, kinds = self._score_whole(sentence)
         if PLAIN_ORDER in kinds and not kinds & NOT_PLAIN and not _TITLE.match(sentence):
             return max(score, PLAIN_ORDER_SCORE)
+        if "forbid" in kinds and not kinds & NOT_PLAIN and "this_once" not in kinds:
+            score += BAN_ODDS
         if len(sentence) > RUN_ON and kinds & BINDING and "question" not in kinds:
             # In a run-on sentence, the rest would drown the clause that holds the rule.
             for clause in clauses if len(clauses := self._run_on.split(sentence)) > 1 else ():
