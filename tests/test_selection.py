@@ -4,7 +4,7 @@ import json
 
 import pytest
 from fault_support import CLOSE, around, call, identity, said
-from support import assistant, compacted, long_chat, run, summary_of, user
+from support import SAMPLES, assistant, compacted, long_chat, run, summary_of, user
 
 from compactor.summary.parse import parse_summary
 
@@ -132,3 +132,9 @@ def test_an_option_numbered_inside_a_sentence_comes_with_the_decision():
         around(user("How?"), assistant(options), user("let's do 2"), assistant("Done.")), "--ratio", "0.15"
     )
     assert summary.index("(2) use a plain queue") < summary.index("let's do 2")
+
+
+def test_the_goal_and_the_diagnosis_survive_their_plain_words():
+    summary = summary_of(json.loads((SAMPLES / "billing.json").read_bytes())["messages"])
+    assert "The root cause is Redis redelivering tasks that wait too long." in summary
+    assert "Some customers got their March invoice twice" in summary

@@ -27,11 +27,14 @@ OPENING = 1.5
 REPLY = 2.0
 VERDICT = 2.0
 RECENCY = 0.1
+# The opening request says what the chat is for.
+GOAL = 2.0
 PENDING = 4.0
 FOCUS = 5.0
 NEAR_FOCUS = 2.0
 # In words' worth.
 PASTED_POINT_VALUE = 5.0
+FINDING_VALUE = 3.0
 TYPED_VALUE = 0.3
 FACT_VALUE = 1.1
 FIRST_FACT_VALUE = 100.0
@@ -56,7 +59,7 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
             message.role == "assistant" and not message.condensed and (bool(message.calls) or not is_last_word)
         )
         weight = _speaker_weight(message, user, brief.state_from, is_narration=is_narration)
-        weight *= 1 + RECENCY * place / len(messages)
+        weight *= GOAL if place == 0 and message.role == "user" else 1 + RECENCY * place / len(messages)
         # Where the user directs and the assistant does the talking, even "commit it" is worth keeping.
         is_directing = message.role == "user" and user >= DIRECTING and len(message.text) < LONGEST_TYPED
         for statement in part:
@@ -69,6 +72,8 @@ def weigh(parts: list[list[Statement]], brief: Brief, lexicon: Lexicon) -> None:
                 statement.weight *= weight * (INTENTION if lexicon.intention.match(statement.text) else 1)
             else:
                 statement.weight *= weight * _sentence_weight(statement, lexicon)
+                if user >= DIRECTING and lexicon.findings.found_in(statement.text, statement.words):
+                    statement.bonus += FINDING_VALUE
         opening = next((statement for statement in part if not lexicon.empty.issuperset(statement.words)), None)
         if opening and not opening.is_question and not is_narration and not (opening.block and message.role == "user"):
             opening.weight *= REPLY if place and messages[place - 1].text.endswith(QUESTION_MARKS) else OPENING

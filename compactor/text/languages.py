@@ -92,6 +92,7 @@ class Lexicon:
         self.negations = self.word_list("negations")
         self.conditions = self.word_list("conditions")
         self.refers_back = self.word_list("refers_back")
+        self.findings = self.word_list("findings")
         self.swaps = self.word_list("swaps")
         self.changes = self.word_list("changes")
         self.empty = self.common | self.vague

@@ -1,19 +1,18 @@
 """Opt-in: a real Ollama. Set OLLAMA_TEST_BASE to its URL and OLLAMA_TEST_MODEL to a model that it has."""
 
-import json
 import os
 
 import pytest
-from support import SAMPLES, run
+from support import SAMPLES, read_back, run
 
 from compactor.text.details import exact_details
 
 BASE, MODEL = os.environ.get("OLLAMA_TEST_BASE"), os.environ.get("OLLAMA_TEST_MODEL")
-CHAT = SAMPLES / "billing.json"
+CHAT = SAMPLES / "qt_plugin.json"
 
 
 def details(result):
-    text = "\n".join(message["content"] for message in json.loads(result.read_bytes())["messages"])
+    text = "\n".join(message.text for message in read_back(result)[1].messages)
     # The header names the source file and its digest.
     return {
         detail
