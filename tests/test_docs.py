@@ -121,3 +121,18 @@ def test_the_python_examples(samples, monkeypatch):
     for example in examples(PYTHON, "python"):
         exec(example, names)
     assert {"result", "outcome", "memory"} <= names.keys()
+
+
+def test_the_readmes_example_lines_are_in_the_real_result():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    (example,) = examples(readme, "markdown")
+    summary = json.loads(run(ROOT / "sample_chats" / "billing.json", "-o", "-").out)["messages"][0]["content"]
+    assert [line for line in example.splitlines() if line not in summary] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+            text = (page.parent / target if target else page).read_text(encoding="utf-8")
+            headings = {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", text)}
+            assert not anchor or anchor in headings, (page.name, target, anchor)
