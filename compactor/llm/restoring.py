@@ -1,7 +1,6 @@
 """Find what a model left out that matters: it is measured against what offline selection keeps in the same room."""
 
 import math
-import re
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -9,8 +8,10 @@ from typing import NamedTuple
 from compactor.llm.grounding import Source
 from compactor.llm.statements import details_of, is_prose, split_statements
 from compactor.offline import OfflineDraft
+from compactor.offline.trimming import trimmer
 from compactor.summary.protocol import Brief, Entry
-from compactor.text.languages import any_of, languages_of, lexicon
+from compactor.text.languages import lexicon_for
+from compactor.text.words import words
 from compactor.tokens import count_tokens
 
 QUOTE_MARK_TOKENS = 2
@@ -33,7 +34,7 @@ class Yardstick:
         self.selection = OfflineDraft(brief)
         entries = self.selection.within(brief.budget)
         sample = " ".join(entry.text[:400] for entry in entries[:50])
-        pronoun = re.compile(any_of(lexicon(tuple(sorted(languages_of(sample)))).phrases("pronouns")), re.IGNORECASE)
+        trim = trimmer(lexicon_for([entry.text for entry in entries]), ())
         self.stems, self.details = Source(sample, range(0)).telling_stems, cache(details_of)
         self.state = [e for e in entries if e.number in covered and e.number >= (brief.state_from or math.inf)]
         # The size of the entries for messages that the model did not summarise.
@@ -45,7 +46,7 @@ class Yardstick:
                 continue
             statements = split_statements(entry.text)
             for before, statement in zip(["", *statements], statements, strict=False):
-                text = (before if pronoun.match(statement) else "") + statement
+                text = (before if trim.leans_back(statement, words(statement)) else "") + statement
                 self.quotes.append(_quote(entry._replace(text=text.strip()), statement))
         # A model that passed over code and logs has judged better than a count of details could, so they come last.
         # Later messages come first, so that an old value is never restored in place of the new one.

@@ -17,7 +17,7 @@ from compactor.summary.rules import find_rules
 from compactor.text.blocks import Block, split_blocks
 from compactor.text.dates import split_date_line
 from compactor.text.details import exact_details
-from compactor.text.languages import languages_of, lexicon
+from compactor.text.languages import lexicon_for
 from compactor.text.sentences import split_sentences
 
 Kind = Literal["statements", "errors", "paths", "commands", "numbers", "names"]
@@ -90,8 +90,7 @@ class _Inventory:
             for m in chat.messages
             if m.number <= last
         ]
-        sample = " ".join(message.text[:200] for message in messages[:: len(messages) // 40 + 1])
-        self.cues = lexicon(languages_of(sample))
+        self.cues = lexicon_for([message.text for message in messages])
         # The turns that a result keeps whole are not masked in it.
         self.coverage = Coverage(mask_secrets(chat.kept)[0], self.cues)
         self.typed: list[tuple[Message, str]] = []
