@@ -129,3 +129,10 @@ def test_a_tiny_chat_drops_pleasantries_before_reasons():
     ]
     summary = summary_of(chat)
     assert "No. A heater in a closed van raises the risk" in summary and "welcome" not in summary
+
+
+def test_a_last_message_that_is_only_a_long_identity_block_stays_whole():
+    lines = "\n".join(f"Depot {n} closes at {n % 24}:00." for n in range(200))
+    block = user(f"[IDENTITY BLOCK - DO NOT SUMMARIZE]\n{lines}\n[/IDENTITY BLOCK]")
+    new = compacted([*long_chat(), block])
+    assert new[-1] == block and "## Conversation" in new[0]["content"]

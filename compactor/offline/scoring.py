@@ -120,7 +120,7 @@ def _user_weight(messages: list[Message]) -> float:
 
 def _speaker_weight(message: Message, user: float, state_from: int | None, *, is_narration: bool) -> float:
     if message.role == "user":
-        return max(1.0, user * min(1.0, LONGEST_TYPED / len(message.text)))
+        return max(1.0, user * min(1.0, LONGEST_TYPED / max(1, len(message.text))))
     if state_from is not None and message.number >= state_from:
         return STATE
     return NARRATION if is_narration else 1.0

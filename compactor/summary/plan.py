@@ -60,8 +60,10 @@ def plan_summary(
     carried = history.earlier.identity if history.earlier else None
     identity = fixed_items(carried, blocks, settings.pins)
     fixed = _frame_tokens(identity, header)
+    # An identity block in the last turns wins over the ratio too, and must not take the summary's room.
+    is_pinned = bool(identity or take_blocks(last.messages)[1])
     room = budget.summary_room(
-        ceiling, settings, filtered=filtered, fixed=fixed, following=following_tokens, is_pinned=bool(identity)
+        ceiling, settings, filtered=filtered, fixed=fixed, following=following_tokens, is_pinned=is_pinned
     )
 
     earlier_rules = [Rule(rule.number, mask_secrets(rule.text)[0]) for rule in rules_in(carried or "")]
