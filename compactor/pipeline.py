@@ -100,7 +100,8 @@ def _summarised(
         acknowledges=shape.roles_alternate and shape.summary_role == "user",
         shorten=shorten,
     )
-    least = plan.following_tokens + count_tokens(plan.page.render([], []))
+    blank = plan.page.render([], [])
+    least = plan.following_tokens + count_tokens(blank)
     if must_shrink and least >= original + sum(map(count_tokens, shape.pins)):
         return None
     if settings.dry_run and (estimate := summariser.estimate(plan.brief)):
@@ -111,7 +112,7 @@ def _summarised(
     size += plan.following_tokens
     if shape.roles_alternate and len(merged := _merge_runs(messages)) < len(messages):
         messages, size = merged, sum(count_tokens(message.text) for message in merged)
-    is_empty = summary == plan.page.render([], []) and not plan.page.identity
+    is_empty = summary == blank and not plan.page.identity
     if must_shrink and ((size >= original and not shape.pins) or (is_empty and filtered < budget.BAND_FROM)):
         return None
     _check_limit(size, settings)

@@ -29,7 +29,6 @@ class ModelDraft:
     def __init__(self, brief: Brief, written: list[Entry], covered: set[int], usage: Usage) -> None:
         """`covered` numbers the messages for which the model gave a usable reply. The rest are done offline."""
         self.brief, self.covered, self.usage = brief, covered, usage
-        self.label_tokens = 1 if brief.labels.short else 5
         self.written = merged(written)
         if not written:
             self.filler = OfflineDraft(brief)
@@ -118,7 +117,7 @@ class ModelDraft:
         return self.shorteners[len(rest)].within(tokens - self._size(state)) + state
 
     def _size(self, entries: list[Entry]) -> int:
-        return count_tokens(_text(entries)) + self.label_tokens * len(entries)
+        return count_tokens(_text(entries)) + self.brief.labels.tokens * len(entries)
 
 
 def _text(entries: list[Entry]) -> str:

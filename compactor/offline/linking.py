@@ -44,26 +44,26 @@ def link_messages(
         if not before or (messages[place].condensed and messages[place].number > messages[place - 1].number + 1):
             continue
         question = next((statement for statement in reversed(before) if statement.is_question), None)
-        is_reply = bool(trimmer.reply.match(first.text))
-        if question and not first.is_question and (is_reply or _is_bare(first, own)):
+        is_reply, is_bare = bool(trimmer.reply.match(first.text)), _is_bare(own)
+        if question and not first.is_question and (is_reply or is_bare):
             first.needs += (question,)
             first.bonus += REPLY_VALUE * (is_user and len(first.words) <= 2 * SHORT_REPLY_WORDS)
-            if is_reply and len(own) > 1 and _is_bare(first, own):
+            if is_reply and len(own) > 1 and is_bare:
                 # The reason never stands without the yes or no.
                 own[1].needs += (first,)
             if is_reply and is_user:
                 # With the user's yes or no, the question is a fact or a decision.
                 question.weight /= QUESTION
-                first.bonus += DECIDING_REPLY_VALUE * (len(own) == 1 and _is_bare(first, own))
+                first.bonus += DECIDING_REPLY_VALUE * (len(own) == 1 and is_bare)
                 question.needs += (first,)
-        elif is_user and is_reply and _is_bare(first, own):
+        elif is_user and is_reply and is_bare:
             first.needs += (before[-1],)
         # A pronoun that nothing in its own message explains.
         opening = next(
             (statement for statement in own[:3] if not trimmer.lexicon.empty.issuperset(statement.words)), first
         )
         if not opening.block and trimmer.leans_back(opening.text, opening.words):
-            opening.needs += _antecedents(question, parts[max(0, place - ANTECEDENT_WITHIN) : place], worth)
+            opening.needs += (_antecedent(question, parts[max(0, place - ANTECEDENT_WITHIN) : place], worth),)
 
 
 def link_replacements(statements: list[Statement], lexicon: Lexicon) -> None:
@@ -80,22 +80,23 @@ def link_replacements(statements: list[Statement], lexicon: Lexicon) -> None:
                 replacement.bonus = max(replacement.bonus, SURE_RULE_VALUE)
 
 
-def _antecedents(
+def _antecedent(
     question: Statement | None, earlier: list[list[Statement]], worth: Callable[[Statement], float]
-) -> tuple[Statement, ...]:
+) -> Statement:
     """The question that was asked or, if it names nothing, the latest statement that does."""
     if question and worth(question) >= NAMES_SOMETHING:
-        return (question,)
+        return question
     for part in reversed(earlier):
         best = max((statement for statement in part[-4:] if not statement.block), key=worth, default=None)
         if best and worth(best) >= NAMES_SOMETHING:
-            return (best,)
-    return (question or earlier[-1][-1],)
+            return best
+    return question or earlier[-1][-1]
 
 
-def _is_bare(first: Statement, own: list[Statement]) -> bool:
+def _is_bare(own: list[Statement]) -> bool:
+    """Whether the message opens with a sentence of only a few words."""
     is_whole_sentence = len(own) == 1 or not own[1].continues
-    return is_whole_sentence and len(first.words) <= SHORT_REPLY_WORDS
+    return is_whole_sentence and len(own[0].words) <= SHORT_REPLY_WORDS
 
 
 def _link_choice(

@@ -18,8 +18,6 @@ from compactor.text.languages import lexicon_for
 from compactor.text.sentences import QUESTION_MARKS
 from compactor.tokens import count_tokens
 
-NUMBERED_LABEL_TOKENS = 5
-SHORT_LABEL_TOKENS = 1
 # With less than this share of the budget used, the chat's sentences are too long for it.
 WELL_FILLED = 0.8
 TINY_BUDGET = 100
@@ -55,7 +53,7 @@ class OfflineDraft:
         link_replacements(statements, lexicon)
         if brief.budget < TINY_BUDGET:
             keep_to_facts(statements, values, lexicon)
-        return Selection(statements, values, SHORT_LABEL_TOKENS if brief.labels.short else NUMBERED_LABEL_TOKENS)
+        return Selection(statements, values, brief.labels.tokens)
 
 
 def _split(brief: Brief, trim: Trimmer, longest: int | None) -> list[list[Statement]]:

@@ -11,6 +11,7 @@ from compactor.recall.originals import WholeChat
 from compactor.recall.pieces import Piece, Source, pieces_for
 from compactor.recall.query import Query
 from compactor.summary.markup import CUT
+from compactor.text.sentences import QUESTION_MARKS
 from compactor.tokens import count_tokens
 
 DEFAULT_TOKENS = 1000
@@ -77,7 +78,7 @@ def _worth(pieces: list[Piece], matches: dict[int, float]) -> dict[int, float]:
     worth = dict(matches)
     for index, score in matches.items():
         piece = pieces[index]
-        if piece.source.is_spoken and piece.text.rstrip().endswith(("?", "？", "؟")):
+        if piece.source.is_spoken and piece.text.rstrip().endswith(QUESTION_MARKS):
             worth[index] *= QUESTION_WEIGHT
             if piece.is_last and index + 1 < len(pieces) and _run_on(piece.source, pieces[index + 1].source):
                 worth[index + 1] = max(worth.get(index + 1, 0), score)

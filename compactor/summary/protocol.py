@@ -35,6 +35,11 @@ class Labels:
     short: bool = False
     names: dict[Speaker, str] = field(default_factory=dict)
 
+    @property
+    def tokens(self) -> int:
+        """About what each entry's label costs."""
+        return 1 if self.short else 5
+
 
 @dataclass(frozen=True)
 class Brief:

@@ -15,7 +15,7 @@ from compactor.text.sentences import QUESTION_MARKS
 from compactor.text.typed import Place, user_sentences
 from compactor.text.words import words
 
-# In log-odds. A sentence that falls a little short is not pinned, but competes first for the rest of the budget.
+# In log-odds. A sentence that falls a little short is not pinned, but counts for more in selection.
 PINNED_FROM = 0.7
 FAVOURED_FROM = -1.5
 # Among rules at least this sure, the later goes first when room is short.

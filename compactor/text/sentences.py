@@ -9,6 +9,8 @@ _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d_]|e\.g|i\.e|[Vv]s|etc|cf|approx|incl|Mrs?|Ms|Dr|Dra|Prof|Sr|Sra|St|Jr|Inc|Ltd|Fig|bzw|ca|ggf|Nr"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. *$|\.\. *$|^\W*\d+\. *$"
 )
+# German writes "am 3. Mai".
+_ORDINAL = re.compile(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $")
 # A quotation or bracket that stays open for longer than this was never meant to close.
 LONGEST_ASIDE = 300
 
@@ -25,11 +27,7 @@ def split_sentences(line: str) -> list[str]:
                 boundary[0][0] == "." and _ABBREVIATION.search(sentence, len(sentence) - 9)
             ):
                 continue
-            if (
-                boundary[0] == ". "
-                and line[end - 3 : end - 2].isdigit()
-                and _is_ordinal(sentence, line[end : end + 12])
-            ):
+            if boundary[0] == ". " and sentence[-3:-2].isdigit() and _ORDINAL.search(sentence[-12:]):
                 continue
         sentences.append(line[start:end])
         start = end
@@ -43,8 +41,3 @@ def is_inside_aside(text: str) -> bool:
     if text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")"):
         return True
     return not text.isascii() and any(text.count(a) > text.count(b) for a, b in ("“”", "«»", "「」", "（）"))
-
-
-def _is_ordinal(sentence: str, following: str) -> bool:
-    # German writes "am 3. Mai".
-    return bool(re.search(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $", sentence[-12:])) and following != ""
