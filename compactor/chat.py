@@ -33,6 +33,8 @@ class Message:
     calls: list[Call] = field(default_factory=list)
     day: str | None = None
     number: int = 0
+    # The speaker's name, where the file gives one.
+    name: str | None = None
     # An entry of our own earlier summary: it may be dropped, never reworded.
     condensed: bool = False
 
@@ -55,6 +57,8 @@ class Chat:
     messages: list[Message] = field(default_factory=list)
     system: list[str] = field(default_factory=list)
     removed: list[Removed] = field(default_factory=list)
+    # What was said on the active branch before the app's own summary took its place. Rules are still read from it.
+    superseded: list[Message] = field(default_factory=list)
     # The working folder of a coding agent.
     project: str | None = None
     title: str | None = None
