@@ -121,7 +121,7 @@ def _detail_lines(removed: Counter[RemovedKind], secrets: int, usage: Usage | No
     if kinds := [counted(number, kind) for kind, number in removed.most_common() if kind not in UNLISTED]:
         lines.append(_row("Removed", ", ".join(kinds)))
     if secrets:
-        lines.append(_row("Masked", counted(secrets, "secret")))
+        lines.append(_row("Masked", f"{counted(secrets, 'secret')}, except in the open request and --pin text"))
     if usage:
         cost = "price unknown" if usage.cost is None else f"${usage.cost:.4f}"
         sizes = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out"
