@@ -87,7 +87,7 @@ class Client:
             self.notice(f"Waiting {seconds:.0f} s for {host} ({busy})")
 
     def _send(self, model: Model, request: Request, endpoint: Endpoint) -> Reply:
-        options: dict[str, Any] = {"api_key": "none"} if endpoint.lacks_key else {}
+        options: dict[str, Any] = {}
         if model.is_ollama:
             # Left to itself, Ollama cuts a prompt to its default window and says nothing.
             options = {"num_ctx": model.window, "temperature": 0.2, "extra_body": {"truncate": False, "think": False}}
@@ -96,6 +96,7 @@ class Client:
                 model=endpoint.model,
                 messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
                 api_base=endpoint.api_base,
+                api_key=endpoint.key.value,
                 max_tokens=request.max_tokens,
                 timeout=OLLAMA_TIMEOUT_SECONDS if model.is_ollama else TIMEOUT_SECONDS,
                 # Its own retries differ by provider, and most ignore Retry-After.

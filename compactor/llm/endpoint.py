@@ -1,4 +1,4 @@
-"""Load litellm, and find where a model's requests go and whether they have a key."""
+"""Load litellm, and find where a model's requests go and with which key."""
 
 import logging
 import os
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from compactor.errors import EngineError
 from compactor.llm.catalogue import Model
+from compactor.llm.keys import Key, api_base_key, provider_key, variable_prefix
 
 OLLAMA = "ollama_chat"
 _DEFAULT_HOSTS = {
@@ -17,6 +18,10 @@ _DEFAULT_HOSTS = {
     "gemini": "generativelanguage.googleapis.com",
     OLLAMA: "localhost:11434",
 }
+# litellm sends their key to their own hosts whatever the API base.
+_IGNORE_API_BASE = ("bytez", "gigachat", "petals", "replicate", "watsonx", "watsonx_text")
+# OpenAI-compatible providers whose address litellm fills in only as it sends.
+_KNOW_THEIR_SERVER = ("cometapi",)
 # Without these, litellm downloads tables of its own and loads a .env from above site-packages.
 _QUIET = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
 
@@ -28,8 +33,7 @@ class Endpoint:
     provider: str
     api_base: str | None
     host: str
-    key_name: str
-    lacks_key: bool
+    key: Key
 
 
 @cache
@@ -55,21 +59,26 @@ def find_endpoint(model: Model, api_base: str | None) -> Endpoint:
         free = {"input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
         litellm.model_cost.setdefault(name, {"litellm_provider": OLLAMA, "mode": "chat", **free})
     try:
-        _, provider, _, usual_base = litellm.get_llm_provider(name, api_base=api_base)
+        _, provider, found_key, usual_base = litellm.get_llm_provider(name, api_base=api_base)
     except Exception as error:
         hint = f"openai/{name} for an OpenAI-compatible server" if api_base else f"openai/{name} or ollama/{name}"
         raise EngineError(f"unknown model {name}; check the name, or put its provider first, as in {hint}") from error
-    prefix = provider.removesuffix("_chat").upper()
-    if not api_base and not usual_base:
-        api_base = os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
-    base = api_base or usual_base
+    prefix = variable_prefix(provider)
+    if api_base:
+        if provider in _IGNORE_API_BASE:
+            raise EngineError(f"{provider} takes no --api-base; set {prefix}_API_BASE, or use openai/NAME")
+        return Endpoint(name, provider, api_base, _host(api_base), api_base_key())
+    key = provider_key(provider, found_key)
+    set_base = os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
+    base = usual_base or set_base
+    if not base and provider in litellm.openai_compatible_providers and provider not in _KNOW_THEIR_SERVER:
+        # litellm would send the chat, and this provider's key, to OpenAI.
+        raise EngineError(f"{model.name} needs the address of its server; add --api-base")
+    # A server of the user's own may need no key, and no hosted one speaks plain HTTP.
+    if key.is_missing and not (set_base or (base or "").startswith("http://")):
+        raise EngineError(f"{model.name} needs a key; set {key.name}")
     host = _host(base) if base else _DEFAULT_HOSTS.get(provider, provider)
-    missing = [key for key in litellm.validate_environment(name)["missing_keys"] if key.endswith("_API_KEY")]
-    # Azure has other ways to sign in, and a server of the user's own may need none.
-    lacks_key = bool(missing) and not provider.startswith("azure")
-    if lacks_key and not api_base:
-        raise EngineError(f"{model.name} needs a key; set {missing[0]}")
-    return Endpoint(name, provider, api_base, host, missing[0] if missing else f"{prefix}_API_KEY", lacks_key)
+    return Endpoint(name, provider, None if usual_base else set_base, host, key)
 
 
 def _host(url: str) -> str:

@@ -10,7 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from compactor.tokens import count_tokens
 
 PREFIXES = {"openai": "openai/", "anthropic": "anthropic/", "ollama": "ollama/"}
-ROUTES = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic", "/api/chat": "ollama"}
+ROUTES = {
+    "/v1/chat/completions": "openai",
+    "/v1/messages": "anthropic",
+    "/api/chat": "ollama",
+    # Only for raw answers.
+    "/v1/models/mock:generateContent": "gemini",
+}
 # Each protocol's own words for a prompt that does not fit.
 TOO_LONG = {
     "openai": "This model's maximum context length is 2048 tokens. Please reduce the length of the messages.",
@@ -35,6 +41,10 @@ class Seen:
     protocol: str
     body: dict
     headers: dict
+
+    @property
+    def key(self):
+        return self.headers.get("x-api-key") or self.headers.get("authorization", "").removeprefix("Bearer ")
 
     @property
     def user(self):

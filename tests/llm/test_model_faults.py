@@ -1,5 +1,6 @@
 """Servers that refuse, fail or keep us waiting."""
 
+import json
 import os
 import signal
 import socket
@@ -39,7 +40,7 @@ def answers(*first):
     ("answer", "advice"),
     [
         (Answer("unauthorized", status=401), "_API_KEY"),
-        (Answer("model 'mock' not found", status=404), "has no model mock; "),
+        (Answer("model 'mock' not found", status=404), "answered 404 (model 'mock' not found); "),
         (Answer("insufficient_quota: check your plan", status=429), "out of credit"),
         (Answer("no such\nregion", status=400), "region"),
         (Answer(raw=b"<html>Sign in</html>", headers={"Content-Type": "text/html"}), "--api-base"),
@@ -55,12 +56,52 @@ def test_a_lasting_fault_is_one_line_and_no_file(model, protocol, answer, advice
 
 @pytest.mark.parametrize("protocol", ["openai", "anthropic"])
 def test_a_missing_key_and_a_wrong_one_are_told_apart(model, monkeypatch, protocol):
-    name, key = f"{protocol.upper()}_API_KEY", "sk-made-up-0123456789abcdefghij"
-    model.respond = lambda seen: Answer(f"Incorrect API key provided: {key}", status=401)
-    assert error_line(model.compact(protocol=protocol)).endswith(f"needs a key; set {name}")
+    name, key = "COMPACT_API_KEY", "made-up-and-shapeless"
+    model.respond = lambda seen: Answer(f"No such key as {seen.key}", status=401)
+    assert error_line(model.compact(protocol=protocol)).endswith(f"needs a key (No such key as none); set {name}")
     monkeypatch.setenv(name, key)
-    assert error_line(model.compact(protocol=protocol)).endswith(f"rejected the key; check {name}")
-    assert key in str(model.seen[-1].headers)
+    line = error_line(model.compact(protocol=protocol))
+    assert line.endswith(f"rejected the key (No such key as [secret]); check {name}")
+    assert model.seen[-1].key == key
+
+
+@each_protocol
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (Answer("No endpoints match your data policy", status=404), "(No endpoints match your data policy)"),
+        (Answer(raw=b'{"detail":"No such route"}', status=404), "(No such route)"),
+        (Answer(raw=b"<html><h1>No such site</h1></html>", status=404), "(No such site)"),
+        (Answer("This key was revoked on Monday", status=401), "(This key was revoked on Monday)"),
+        (Answer("The team's budget is spent", status=402), "budget is spent)"),
+        (Answer("model requires more system memory (9 GiB) than is available", status=500), "(9 GiB)"),
+        (Answer("llama runner has terminated: cudaMalloc failed: out of memory", status=500), "too little memory"),
+    ],
+)
+def test_a_lasting_fault_keeps_the_servers_reason(model, protocol, answer, reason):
+    model.respond = lambda seen: answer
+    line = error_line(model.compact(protocol=protocol))
+    assert reason in line and "ollama pull" not in line
+    assert len(model.seen) == 1
+
+
+def test_a_model_that_ollama_lacks_is_to_be_pulled(model):
+    model.respond = lambda seen: Answer("model 'mock' not found", status=404)
+    assert error_line(model.compact(protocol="ollama")).endswith("run `ollama pull mock`")
+
+
+def test_geminis_wait_is_read_from_its_error(model, monkeypatch):
+    waits = []
+    monkeypatch.setattr(Traffic, "slow_down", lambda self, seconds: waits.append(seconds))
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41s"}]
+    error = {"code": 429, "message": "You exceeded your quota.", "status": "RESOURCE_EXHAUSTED", "details": details}
+    reply = {"candidates": [{"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": "STOP"}]}
+    queue = [Answer(raw=json.dumps({"error": error}, indent=2).encode(), status=429)]
+    model.respond = lambda seen: (
+        queue.pop() if queue else Answer(raw=json.dumps(reply | {"usageMetadata": {}}).encode())
+    )
+    assert in_band(model.compact(None, "-m", "gemini/mock"))
+    assert waits == [41]
 
 
 def test_a_hosted_model_with_no_key_fails_before_anything_is_sent():
