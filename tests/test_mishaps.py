@@ -18,7 +18,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and li
 RIGGED = """
 import multiprocessing, os, sys, time
 from compactor.cli import main
-from compactor.files import records, single
+from compactor.files import records, rewrite, single
 
 publish, read_chat = single.publish, records.read_chat
 
@@ -34,7 +34,7 @@ def read_or_die(format, record):
         os._exit(9)
     return read_chat(format, record)
 
-single.publish, records.read_chat, single.PARALLEL_BYTES = publish_or_hang, read_or_die, 0
+single.publish, records.read_chat, rewrite.PARALLEL_BYTES = publish_or_hang, read_or_die, 0
 if __name__ == "__main__":
     multiprocessing.set_start_method(os.environ.get("START") or None)
     main()

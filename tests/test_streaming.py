@@ -8,7 +8,7 @@ import pytest
 from support import assistant, long_chat, run, run_process, save, user
 
 from compactor.errors import CompactError
-from compactor.files import single
+from compactor.files import rewrite
 from compactor.formats import document, load, source
 
 CHATS = [{"title": f"Café 😀 {seed}", "messages": long_chat(10, seed)} for seed in range(6)]
@@ -40,8 +40,8 @@ def test_the_size_of_the_pieces_and_the_number_of_cores_change_nothing(tmp_path,
     write(path := tmp_path / "chats.json", CHATS)
     whole = run(path, "-o", "-", "-j", 1).out
     monkeypatch.setattr(source, "BLOCK", 7)
-    monkeypatch.setattr(single, "PARALLEL_BYTES", 0)
-    monkeypatch.setattr(single, "CHUNK_CHARACTERS", 5000)
+    monkeypatch.setattr(rewrite, "PARALLEL_BYTES", 0)
+    monkeypatch.setattr(rewrite, "CHUNK_CHARACTERS", 5000)
     assert run(path, "-o", "-", "-j", 2).out == whole
     assert [chat["title"] for chat in load(whole.encode()).records] == [chat["title"] for chat in CHATS]
     assert whole.count("# Chat Summary") == len(CHATS)

@@ -12,6 +12,10 @@ CLOSED_PIPE = 141
 
 def main() -> None:
     prepare_process()
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # Python gives None for a stream that was closed, as by `>&-`.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
     try:
         from compactor.cli.options import app
 

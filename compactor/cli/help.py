@@ -12,7 +12,7 @@ OTHER = "Other"
 EXAMPLES = (
     ("compact chat.json", "Write chat_a1b2c.json beside it."),
     ("compact -r chats/ -o small/", "A whole folder, on all cores."),
-    ("compact chat.json -m openai/gpt-5-mini", "A model writes the summary."),
+    ("compact chat.json -m openai/gpt-6-luna", "A model writes the summary."),
     ("compact chat_a1b2c.json --lost", "See what the summary left out."),
     ("compact chat_a1b2c.json --search 'port'", "Look it up in the original."),
     ("cat chat.json | compact > small.json", "In a pipe."),

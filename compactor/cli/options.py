@@ -90,7 +90,7 @@ def compact(
     def work() -> int:
         if latest and paths:
             raise UsageError("--latest finds the file itself; leave out the path")
-        if not (paths or latest) and (sys.stdin is None or sys.stdin.isatty()):
+        if not (paths or latest) and sys.stdin.isatty():
             raise UsageError("name a chat file or a directory, or pipe a chat in; see --help")
         inputs = paths or ["-"]
         if lost or search is not None:

@@ -36,7 +36,7 @@ def warning_line(text: str) -> Line:
 
 
 def error_lines(outcome: Outcome) -> list[Line]:
-    reasons = [outcome.reason or "failed"] if outcome.status == "failed" else outcome.problems
+    reasons = [*outcome.problems, *([outcome.reason or "failed"] if outcome.status == "failed" else [])]
     return [error_line(source_name(outcome), reason) for reason in reasons]
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
 from compactor.cli.screen import Screen
-from compactor.errors import UsageError, describe
+from compactor.errors import CompactError, UsageError, describe
 from compactor.files.batch import run_tasks
 from compactor.files.inputs import Task, is_batch, list_tasks
 from compactor.files.outcome import Outcome
@@ -36,8 +36,7 @@ def exit_code(work: Callable[[], int]) -> int:
 def _drop_unwritable_output() -> None:
     """Python flushes standard output again at exit, and would complain of a closed pipe or a full disk."""
     try:
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -58,8 +57,11 @@ def run_compaction(
     if settings.target_format:
         find_format(settings.target_format, TARGETS)
     tasks = list_tasks(paths, output, recursive=recursive, force=force)
-    if as_json and not settings.dry_run and any(task.to_stdout for task in tasks):
-        raise UsageError("--json and the new chat would share standard output; add -o FILE")
+    if not settings.dry_run and any(task.to_stdout for task in tasks):
+        if as_json:
+            raise UsageError("--json and the new chat would share standard output; add -o FILE")
+        if sys.__stdout__ is None:
+            raise CompactError("standard output is closed; add -o FILE")
     several = is_batch(paths)
     screen = Screen(quiet=quiet)
     outcomes = []

@@ -41,7 +41,7 @@ class Screen:
 
     def __init__(self, *, quiet: bool) -> None:
         self.quiet = quiet
-        self.is_terminal = sys.stderr is not None and sys.stderr.isatty()
+        self.is_terminal = sys.stderr.isatty()
         self._lock = threading.RLock()
         self._progress: Progress | None = None
         self._bars: dict[str, TaskID] = {}

@@ -41,7 +41,7 @@ def run_tasks(
                 min(jobs, len(part)),
                 threads=settings.uses_model,
                 weigh=lambda task: min(1, max(least_weight, sizes[task] / CHUNK_BYTES)),
-                lost=lambda task: Outcome(task.source, "failed", reason=WORKER_DIED),
+                lost=lambda task: Outcome(task.path, "failed", reason=WORKER_DIED),
             ):
                 yield outcome
                 if outcome.is_fatal:

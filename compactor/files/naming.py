@@ -1,17 +1,15 @@
-"""The hex digits in a result's name and header, and telling our result from anyone else's file."""
+"""The hex digits in a result's name and header."""
 
 import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, zip_longest
+from itertools import count
 from pathlib import Path
 
 from compactor.chat import Chat
-from compactor.errors import CompactError
-from compactor.formats import Document, Format, Source, load, open_source, read_chat
+from compactor.formats import Document, Format, Source, read_chat
 from compactor.settings import Settings
-from compactor.summary.header import stamp_marks
 from compactor.summary.markup import TITLE
 from compactor.summary.parse import is_untouched_result
 
@@ -56,39 +54,12 @@ def result_path(folder: Path, source: Path | None, format: Format, extension: st
     return folder / format.file_name(short, extension, key)
 
 
-def bears_stamp(path: Path, stamp: str) -> bool:
-    """Whether the file holds a summary of this source under these settings, whatever was said in it since."""
-    if not path.is_file():
-        return False
-    with open_source(path) as source:
-        return source.holds(*stamp_marks(stamp))
-
-
-def starts_alike(path: Path, new: Source) -> bool:
-    """Whether the file opens with the new result's messages. This tells a result that has no summary to stamp."""
-    with open_source(path) as old:
-        if old.size == new.size and content_digest(old) == content_digest(new):
-            return True
-        try:
-            return all(
-                before is not None and after is not None and before[: len(after)] == after
-                for before, after in zip_longest(_texts(old), _texts(new))
-            )
-        except CompactError:
-            return False
-
-
 def holds_untouched_results(source: Source, document: Document) -> bool:
-    """Whether the file is a result of ours that nobody has chatted on in."""
-    verdicts = set(map(is_untouched_result, _chats(document))) if source.holds(TITLE) else set()
-    return True in verdicts and False not in verdicts
+    """Whether any of the file's chats is a result of ours that nobody has chatted on in."""
+    return source.holds(TITLE) and any(map(is_untouched_result, chats_in(document)))
 
 
-def _texts(source: Source) -> Iterator[list[str]]:
-    return ([message.with_calls() for message in chat.messages] for chat in _chats(load(source)))
-
-
-def _chats(document: Document) -> Iterator[Chat]:
+def chats_in(document: Document) -> Iterator[Chat]:
     return (read_chat(document.format, record) for record in document.records if document.format.recognises(record))
 
 
