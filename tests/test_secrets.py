@@ -13,6 +13,15 @@ DB_PASS=⟦Gr4vel9pit⟧
 export SMTP_PW=⟦otter⟧ && make mail
 PGPASSWORD=⟦postgres⟧ psql -h db -U app
 DBPASS=⟦kettle77⟧
+$pass = "⟦kettle⟧";
+PW: ⟦Sommer2024!⟧
+password=⟦ana.lima99⟧
+password=⟦p@ss.word⟧
+PASSWORD=⟦Abc(12)it's9⟧
+API_KEY=⟦abcdefghijklmnopqr⟧
+senha: ⟦123mudar⟧
+密码⟦483920⟧
+Das Kennwort für den Server ist "⟦Sonne⟧".
 DB_PASSWORD_PROD=⟦Gr4vel9pit⟧
 JWT_SECRET=⟦supersecretvalue⟧
 SIGNING_KEY=⟦fern4Walrus8Copper⟧
@@ -88,6 +97,9 @@ DB_PASS=${DB_PASS} DB_PASSWORD=<yours> SMTP_PASS=$SMTP_PASS API_KEY=sk-...
 PASSWORD_MIN_LENGTH=12 password_file=/run/secrets/db1
 PWD=/home/ana/shop2
 --- PASS: TestS3Upload (0.01s)
+pass=120 fail=0
+fetch(url, {credentials: "include"})
+The password field is "hidden".
 bypass=proxy01 and compass=north22
 The first pass is 2048 tokens.
 The password is wrong, and the password is stored in vault2.yaml.

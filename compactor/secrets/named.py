@@ -15,7 +15,7 @@ REACH = 80
 _NAME = re.compile("|".join(sorted(words.PASSWORDS + words.SHORT_PASSWORDS + words.KEYS, key=len, reverse=True)))
 _ANY_PASSWORD = re.compile("|".join((*words.PASSWORDS, "pass", "pwd", "secret")), re.IGNORECASE)
 _PREFIX = re.compile(r"[A-Za-z0-9_.-]*\Z")
-_SUFFIX = re.compile(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|\d){0,3}(?![A-Za-zа-я])")
+_SUFFIX = re.compile(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|(?<=[A-Za-z])\d){0,3}(?![A-Za-zа-я])")
 _ASSIGNMENT = re.compile(
     r"""\\?["'`*\]]{0,3}(?:
         (?::[ ]?[\w&]{1,20}(?=[ ]=[ ]))?[ \t]{0,60}(?P<sign>=>|[:?]?=(?!=)|:(?!:)|：)(?:\*\*(?=\s))?[ \t]{0,60}
@@ -93,20 +93,18 @@ def _candidates(text: str, name: _Name) -> Iterator[tuple[Value | None, Look]]:
         is_flag = name.prefix.startswith("--") and _ARGUMENT_END.match(text, value.span[1])
         is_argument = beside[0] == " " and (is_flag or (value.is_quoted and name.is_upper))
         if is_plain:
-            yield value, Look.WORD if is_argument else Look.PASSWORD
+            yield value, Look.WORD if is_argument else Look.NUMBER
         else:
             yield value, Look.RANDOM
     yield from _in_sentence(text, name, is_plain=is_plain)
 
 
 def _assigned(text: str, name: _Name, assignment: re.Match[str], value: Value) -> Iterator[tuple[Value | None, Look]]:
-    is_colon = assignment["sign"] in (":", "：")
     if name.is_key:
-        yield value, Look.PASSWORD if name.word != "key" or words.SECRET_KEY.search(name.prefix) else Look.RANDOM
-    elif name.is_vague and is_colon:
-        # `PASS: TestS3Upload` is a test's result.
-        yield value, Look.RANDOM if name.is_upper else Look.MIXED
-    elif name.suffix or (name.is_vague and assignment[0] != "="):
+        yield value, _least_for_key(name, is_setting=assignment[0] == "=")
+    elif name.is_vague and name.word not in words.ABBREVIATIONS:
+        yield value, _least_for_vague(name, value, assignment)
+    elif name.suffix or (name.is_vague and not value.is_quoted and assignment[0] != "="):
         yield value, Look.PASSWORD
     elif value.is_quoted or assignment["tag"]:
         yield value, Look.WORD
@@ -121,19 +119,37 @@ def _assigned(text: str, name: _Name, assignment: re.Match[str], value: Value) -
         yield value, Look.WORD if (is_setting or is_line) and not is_field else Look.NUMBER
 
 
+def _least_for_key(name: _Name, *, is_setting: bool) -> Look:
+    is_variable = is_setting and name.is_upper
+    if name.word != "key" or words.SECRET_KEY.search(name.prefix):
+        return Look.WORD if is_variable else Look.PASSWORD
+    return Look.PASSWORD if is_variable else Look.RANDOM
+
+
+def _least_for_vague(name: _Name, value: Value, assignment: re.Match[str]) -> Look:
+    if assignment["sign"] in (":", "："):
+        # `PASS: TestS3Upload` is a test's result.
+        return Look.RANDOM if name.is_upper else Look.PASSWORD if value.is_quoted else Look.MIXED
+    # `pass=120` is a count, and "Pass = `green`" is prose.
+    is_literal = assignment.string.startswith(("'", '"'), assignment.end()) or (name.is_upper and value.text.isalpha())
+    return Look.WORD if is_literal and not name.suffix else Look.PASSWORD
+
+
 def _in_sentence(text: str, name: _Name, *, is_plain: bool) -> Iterator[tuple[Value | None, Look]]:
     end = _SENTENCE.match(text, name.end, name.end + REACH).end()  # type: ignore[union-attr]
     for link in _LINK.finditer(text, name.end, end):
         is_next = not text[name.end : link.start()].strip(" `*")
         value = value_at(text, link.end())
         if not is_plain:
-            yield value, Look.MIXED if is_next and name.word != "key" else Look.RANDOM
+            yield value, Look.PASSWORD if is_next and name.word != "key" else Look.RANDOM
         elif is_next:
             if name.word == "passphrase":
                 yield _phrase_at(text, link.end()), Look.WORD
             yield value, Look.WORD if value and value.is_quoted else Look.NUMBER
         else:
-            yield value, Look.PASSWORD
+            # "The password for the box is …" still speaks of the password; "the password field is …" does not.
+            is_its_own = value and value.is_quoted and words.PROSE.match(text, name.end + 1)
+            yield value, Look.WORD if is_its_own else Look.PASSWORD
     if is_plain and (before := _BEFORE.search(text, max(0, name.start - REACH), name.start)):
         yield value_at(text, before.start(1)), Look.MIXED
 

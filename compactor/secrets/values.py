@@ -36,7 +36,10 @@ _QUOTED = re.compile(
     + r")(?![A-Za-z0-9])"
 )
 # Chinese and Japanese go on without a space. "&", ";" and "," belong to the value unless another setting follows.
-_BARE = re.compile(r"""(?:(?![&;,][\w.-]{1,40}=|;\w{1,20} \w{1,20}=|\\[nr"]|</)[^\s"'`“”«»…\u2e80-\uffef]){1,500}""")
+_BARE = re.compile(
+    r"""(?:["'](?=\w))?("""
+    r"""(?:(?![&;,][\w.-]{1,40}=|;\w{1,20} \w{1,20}=|\\[nr"]|</)[^\s"'`“”«»…\u2e80-\uffef]|(?<=\w)'(?=\w\w)){1,500})"""
+)
 _CLOSING = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 _PLACEHOLDER = re.compile(
@@ -45,19 +48,25 @@ _PLACEHOLDER = re.compile(
     |(?i:(?:your|my|the|new|db|user)?[_ -]?(?:pass(?:word|wd)?|pwd?|secret|token)|your[\W_a-z]+|redacted)""",
     re.VERBOSE,
 )
-# Paths, addresses and the names of variables and standards, which often follow the word "password".
-_OTHER_THING = re.compile(
-    r"""(?:~|\.\.?)?/[\w.-]+/[\w./-]*|~?/[a-z_./-]+|[A-Z]:\\.*|\w+://.*|--?[a-z-]+(?:=.*)?|[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+
-    |[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?|v?\d+(?:[.:/T-]\d+)+Z?|\d+\+?-[^\W\d][\w-]*|\d{1,3}[a-z]{1,10}
-    |[A-Z]+(?:_[A-Z]+)+(?:_\d)?|true|false
+# Where a secret is kept, or whether there is one.
+_REFERENCE = re.compile(
+    r"(?:~|\.\.?)?/[\w.-]+/[\w./-]*|~?/[a-z_./-]+|[A-Z]:\\.*|\w+://.*|--?[a-z-]+(?:=.*)?|[A-Z]+(?:_[A-Z]+)+(?:_\d)?"
+    r"|(?i:true|false)"
+)
+# Addresses, file names, versions, amounts and standards. Talk about passwords is full of them, so they rank as words.
+_TERM = re.compile(
+    r"""[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+|[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?|v?\d+(?:[.:/T-]\d+)+Z?|\d+\+?-[^\W\d][\w-]*
+    |\d+(?i:m?s|min|h|days?|[kmg]b|px|bits?|bytes?|chars?)
     |(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hre]s|ed|x|u?int|pkcs|rfc|iso|fido|hmac-sha|scram-sha)
         -?\d{1,5}(?:id?|d|-[a-z][\w-]*)?)""",
     re.VERBOSE,
 )
 _CODE = re.compile(
-    r"""[&*!@]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+(?:[(\[{<!].*)?
-    |&?[A-Za-z_]+\d*(?:[(\[{<](?:.*[)\]}>]|[A-Za-z_.{\[(]*))|[(\[{][A-Za-z_.(\[{]*|\(\w+\)?|[&*][a-z_]+
-    |(?:[a-z_][a-z0-9_]{2,}|[A-Za-z_]{3,})\(.*|[a-z0-9_]+_(?:key|token|secret|password)
+    r"""[&*!@]{0,2}[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_]+)+!?  # request.token
+    |[&*!@]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+[(\[{<].*  # s3.get(key)
+    |&?[A-Za-z_]+\d*[(\[{<](?:.*[)\]}>]|[A-Za-z_.{\[(]*)  # Optional[str]
+    |(?:[a-z_][a-z0-9_]{2,}|[A-Za-z_]{3,})\((?!.*\)\w).*  # b64encode(raw, ...
+    |[\w.]+[_.](?:key|token|secret|password)\d?|[(\[{][A-Za-z_.(\[{]*|\(\w+\)?|[&*][A-Za-z_]+|[a-z]+\d*\.[A-Z]\w+
     |(?i:none|null|nil|undefined|yes|no|str|string|text|bytes|bool|boolean|int|number|any|required|optional
         |await|new|empty|n/a)""",
     re.VERBOSE,
@@ -73,7 +82,7 @@ def value_at(text: str, start: int) -> Value | None:
         return Value(quoted[group], quoted.span(group), is_quoted=True)
     if not (bare := _BARE.match(text, start)):
         return None
-    word = bare[0].removesuffix("**")
+    word, start = bare[1].removesuffix("**"), bare.start(1)
     while word and _is_punctuation(word):
         word = word[:-1]
     return Value(word, (start, start + len(word)), is_quoted=False) if word else None
@@ -93,14 +102,14 @@ def is_placeholder(value: str) -> bool:
 
 def look_of(value: Value) -> Look:
     text = value.text
-    if len(text) < 3 or is_placeholder(text) or _OTHER_THING.fullmatch(text):
+    if len(text) < 3 or is_placeholder(text) or _REFERENCE.fullmatch(text):
         return Look.NO_VALUE
     if not value.is_quoted and _CODE.fullmatch(text):
         return Look.NO_VALUE
     if text.isdigit():
-        return Look.NUMBER if len(text) >= 4 else Look.NO_VALUE
+        return Look.NUMBER if len(text) >= 4 else Look.WORD
     has_digit, has_symbol = any(map(str.isdigit, text)), bool(_SYMBOL.search(text))
-    if " " in text or len(text) < SHORTEST_DISTINCTIVE or not (has_digit or has_symbol):
+    if " " in text or len(text) < SHORTEST_DISTINCTIVE or not (has_digit or has_symbol) or _TERM.fullmatch(text):
         return Look.WORD
     if len(text) > LONGEST_WORD and len(_DIGIT_BY_LETTER.findall(text)) >= 4:
         return Look.RANDOM

@@ -3,12 +3,13 @@
 import re
 
 PASSWORDS = (
-    *("password", "passwd", "passphrase", "passcode", "pin code"),
+    *("password", "passwords", "passwd", "passphrase", "passcode", "pin code"),
     *("contraseña", "contrasena", "senha", "palavra-passe", "mot de passe", "passwort", "kennwort"),
     *("пароль", "пароля", "паролем", "密码", "密碼", "口令", "パスワード", "パスフレーズ", "暗証番号"),
 )
+ABBREVIATIONS = ("pwd", "pw", "psw", "pswd", "psk", "mdp")
 # These have other meanings too, so they need a longer name around them or a stranger value.
-SHORT_PASSWORDS = ("pass", "pwd", "pw", "psw", "pswd", "psk", "mdp", "secret", "clave", "credentials")
+SHORT_PASSWORDS = (*ABBREVIATIONS, "pass", "secret", "clave", "credentials", "creds")
 # Their values are made by a machine, and long.
 KEYS = (
     *("key", "token", "chave", "clé", "jeton", "schlüssel", "ключ", "токен"),
@@ -28,7 +29,7 @@ NO_SECRET = re.compile(
 )
 
 _SPACED_LINKS = (
-    "is|was|be|to|as"
+    "is|are|was|be|to|as"
     "|es|era|será|sería|a|por"
     "|é|foi|para"
     "|est|était|sera|en|par"
@@ -42,6 +43,6 @@ FILLERS = "now|still|just|ahora|agora|maintenant|désormais|jetzt|nun|тепер
 BACKWARD_LINKS = r"(?<= )(?:is|as|es|é|como|est|comme|ist|als|как|в качестве) |是|作为|を|が"
 PROSE = re.compile(
     r"\b(?:the|an?|of|to|for|i[fnst]|on|or|and|be|not?|with|from|as|at|by|that|this|must|same"
-    r"|el|la|de|del|que|para|por|do|da|le|les|du|pour|der|die|das|für|mit|не|для|на|из)\b",
+    r"|el|la|de|del|que|para|por|do|da|le|les|du|pour|der|die|das|für|mit|не|от|для|на|из)\b",
     re.IGNORECASE,
 )
