@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -45,6 +46,8 @@ def load_litellm() -> Any:
     # Its banners go to standard output, and its warnings repeat the errors that we explain.
     litellm.suppress_debug_info = True
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    # Its Gemini types draw this from pydantic, on the user's standard error.
+    warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
     return litellm
 
 

@@ -90,6 +90,7 @@ def test_a_model_that_ollama_lacks_is_to_be_pulled(model):
     assert error_line(model.compact(protocol="ollama")).endswith("run `ollama pull mock`")
 
 
+@pytest.mark.filterwarnings("ignore:::pydantic")
 def test_geminis_wait_is_read_from_its_error(model, monkeypatch):
     waits = []
     monkeypatch.setattr(Traffic, "slow_down", lambda self, seconds: waits.append(seconds))
@@ -229,6 +230,15 @@ def test_paid_pieces_survive_a_failure_and_go_on_success(model, protocol):
     usage = model.compact(chat, *SMALL_PIECES, protocol=protocol).report["usage"]
     assert (usage["reused_pieces"], usage["calls"]) == (paid, usage["pieces"] - paid)
     assert not cached(model)
+
+
+def test_a_rerun_pays_again_only_for_a_result_that_is_cut_short(model):
+    chats = [{"messages": long_chat(16)}, {"title": "no chat"}]
+    assert model.compact(chats).report["status"] == "written"
+    assert model.compact(chats).report["status"] == "failed" and len(model.seen) == 1
+    (result,) = model.results
+    result.write_bytes(result.read_bytes()[:-60])
+    assert model.compact(chats).report["status"] == "written" and len(model.seen) == 2
 
 
 def test_a_cache_that_cannot_be_written_does_not_fail_the_run(model):
