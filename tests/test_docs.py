@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, ROOT, run
 
+from compactor.llm.catalogue import _row
+
 USAGE = (ROOT / "docs" / "usage.md").read_text(encoding="utf-8")
 PYTHON = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"(?ms)^#+ (.*?)\n(.*?)(?=^#+ |\Z)", USAGE))
@@ -81,7 +83,8 @@ def test_the_search_examples(shell):
     assert re.search(r"(?s)^#\d+ .*pg_trgm.*\n\d+\n$", shell("Searching the original"))
 
 
-def test_the_jq_recipe(shell):
+def test_the_jq_recipe(shell, samples):
+    run(samples / "chats" / "support.json")
     *summary, saved = shell("With jq").splitlines()
     assert "# Chat Summary" in summary and int(saved) > 10_000
 
@@ -128,6 +131,12 @@ def test_the_readmes_example_lines_are_in_the_real_result():
     (example,) = examples(readme, "markdown")
     summary = json.loads(run(ROOT / "sample_chats" / "billing.json", "-o", "-").out)["messages"][0]["content"]
     assert [line for line in example.splitlines() if line not in summary] == []
+
+
+def test_the_models_named_are_current():
+    pages = [(ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/models.md")]
+    names = set(re.findall(r"-m (\w+/[a-z][\w.-]+)", " ".join([*pages, run("--help").out])))
+    assert names and [name for name in names if not _row(name) or "deprecation_date" in _row(name)] == []
 
 
 def test_links_between_pages_lead_somewhere():
