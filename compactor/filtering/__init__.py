@@ -3,6 +3,6 @@
 from compactor.filtering.builder import ChatBuilder
 from compactor.filtering.calls import fields_of
 from compactor.filtering.exits import reports_failure
-from compactor.filtering.inline import Tags, inside
+from compactor.filtering.inline import Tags, attributes, inside
 
-__all__ = ["ChatBuilder", "Tags", "fields_of", "inside", "reports_failure"]
+__all__ = ["ChatBuilder", "Tags", "attributes", "fields_of", "inside", "reports_failure"]

@@ -9,6 +9,8 @@ from compactor.filtering.dialogue import QUESTION_TOOLS, answers_in, spoken_text
 from compactor.filtering.exits import reports_failure
 from compactor.filtering.inline import Tags, replace_base64, split_thinking
 
+LONGEST_NAME = 40
+
 
 class ChatBuilder:
     """Call `begin` at each of the file's messages, then one method for each piece in it.
@@ -20,6 +22,7 @@ class ChatBuilder:
         self.chat = Chat()
         self._open: Message | None = None
         self._day: str | None = None
+        self._names: dict[Speaker, str | None] = {}
         self._calls: dict[str, Call] = {}
         self._last_call: Call | None = None
         self._open_file = ""
@@ -28,7 +31,14 @@ class ChatBuilder:
     def begin(self, time: object = None) -> None:
         """Start a new message. `time` is ISO text, or epoch seconds or milliseconds."""
         self._open = None
+        self._names = {}
         self._day = _day_of(time) or self._day
+
+    def name(self, role: Speaker, name: object) -> None:
+        """Who speaks in this role, until the next `begin`. Another name starts another message."""
+        name = " ".join(name.split())[:LONGEST_NAME] or None if isinstance(name, str) else None
+        if name != self._names.get(role):
+            self._names[role], self._open = name, None
 
     def say(self, role: Speaker, text: object, *, joiner: str = "\n\n") -> None:
         if not isinstance(text, str) or not text:
@@ -118,7 +128,7 @@ class ChatBuilder:
 
     def _message(self, role: Speaker) -> Message:
         if self._open is None or self._open.role != role:
-            self._open = Message(role, day=self._day)
+            self._open = Message(role, day=self._day, name=self._names.get(role))
             self.chat.messages.append(self._open)
         return self._open
 

@@ -1,10 +1,12 @@
 """What has to be filtered from inside a message's text: thinking tags and base64."""
 
+import html
 import re
 
 _THINKING_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>")
 _DATA_URL = re.compile(r"data:(\w{1,20})/[\w.+;=-]{1,100};base64,[A-Za-z0-9+/_=-]{40,}(?:\r?\n[A-Za-z0-9+/=]{40,})*")
 _BARE = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
+_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
 _PROBE = 500
 
 
@@ -73,6 +75,11 @@ class Tags:
         if not pieces:
             return [(None, text)]
         return [(name, piece.strip()) for name, piece in [*pieces, (None, text[done:])] if piece.strip()]
+
+
+def attributes(tagged: str) -> dict[str, str]:
+    """Those of a piece's opening tag."""
+    return {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(tagged.partition(">")[0])}
 
 
 def inside(tagged: str) -> str:

@@ -39,7 +39,7 @@ class AIStudio(Format):
                     if file := as_dict(chunk.get(key)):
                         chat.attachment(speaker, kind or media_kind(file.get("mimeType")), file.get("name"))
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         chunks = [{"role": content_of(message)["role"], "text": message.text} for message in new.messages]
         return {
             **with_new_ids(without(record, "citations")),

@@ -14,6 +14,7 @@ OWN_BLOCKS = ("tool_use", "tool_result", "thinking", "image", "document")
 class Anthropic(OpenAI):
     name = "anthropic"
     roles_alternate = True
+    has_names = False
 
     def recognises(self, record: Any) -> bool:
         root, messages = as_dict(record), dicts(message_list(record))
@@ -34,8 +35,8 @@ class Anthropic(OpenAI):
         chat.system(text_of(as_dict(record).get("system")))
         super().read(record, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         if record is not None:
-            return super().write(record, new)
+            return super().compose(record, new)
         root = {"system": "\n\n".join(new.system)} if new.system else {}
         return with_messages(root, [{"role": message.role, "content": message.text} for message in new.messages])

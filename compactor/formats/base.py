@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -39,6 +39,8 @@ class Format(ABC):
     summary_role: ClassVar[Speaker] = "user"
     roles_alternate: ClassVar[bool] = False
     has_system_prompt: ClassVar[bool] = True
+    # Its messages have a field for the speaker's name.
+    has_names: ClassVar[bool] = False
     # The system prompt in its files is the app's own, and does not follow the chat to another app.
     system_prompt_is_built_in: ClassVar[bool] = False
     # An agent works in its project folder, so a path relative to the chat file means nothing to it.
@@ -52,9 +54,14 @@ class Format(ABC):
     @abstractmethod
     def read(self, record: Any, chat: ChatBuilder) -> None: ...
 
-    @abstractmethod
     def write(self, record: Any, new: NewChat) -> Any:
         """The new record. `record` is the source's, never changed, or None when converting from another format."""
+        messages = new.messages if self.has_names else list(map(_name_in_text, new.messages))
+        return self.compose(record, replace(new, messages=messages))
+
+    @abstractmethod
+    def compose(self, record: Any, new: NewChat) -> Any:
+        """The format's own part of `write`."""
 
     @abstractmethod
     def next_step(self, path: Path, record: Any) -> str:
@@ -77,3 +84,10 @@ class Format(ABC):
 
     def is_session_of(self, path: Path, folder: Path) -> bool:
         return True
+
+
+def _name_in_text(message: Message) -> Message:
+    if not message.name:
+        return message
+    label = f"{message.name}: "
+    return replace(message, text=label + message.text.removeprefix(label), name=None)

@@ -1,8 +1,9 @@
 """Message content as the APIs shape it: a string, or a list of typed blocks."""
 
+import re
 from typing import Any
 
-from compactor.chat import Speaker
+from compactor.chat import Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.fields import as_dict, as_list, as_text, keyword
 
@@ -18,14 +19,34 @@ SPEAKERS: dict[str, Speaker] = {
     **dict.fromkeys(("assistant", "ai", "bot", "model", "gpt", "chatgpt", "gemini", "bard", "bing"), "assistant"),
 }
 SYSTEM_ROLES = ("system", "developer")
+RESULT_ROLES = (
+    *("tool", "function", "ipython", "observation", "environment"),
+    *("function_response", "function_result", "tool_response", "tool_result", "toolresult"),
+)
+# Words in the name of an unknown role that tell a model from a person, and either from the app's own records.
+_MODEL_WORDS = frozenset({"agent", "llm", *(role for role, speaker in SPEAKERS.items() if speaker == "assistant")})
+_RECORD_WORDS = frozenset(
+    {"call", "result", "output", "info", "warning", "error", "status", "event", "log", "remove"}
+    | {*SYSTEM_ROLES, *RESULT_ROLES, *THINKING_TYPES}
+)
+_ROLE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
-def speaker_of(role: object, chat: ChatBuilder) -> Speaker | None:
-    """Who speaks under this role name. A message of any other role is counted as unknown."""
+def speaker_of(role: object, chat: ChatBuilder, name: object = None) -> Speaker | None:
+    """Who speaks in the message just begun. A role such as "customer" is also the speaker's name."""
     speaker = SPEAKERS.get(keyword(role))
     if speaker is None:
-        chat.remove("unknown item")
+        words = {word.lower() for word in _ROLE_WORD.findall(as_text(role))}
+        if not keyword(role) or words & _RECORD_WORDS:
+            chat.remove("unknown item")
+            return None
+        speaker, name = "assistant" if words & _MODEL_WORDS else "user", name or role
+    chat.name(speaker, name)
     return speaker
+
+
+def name_field(message: Message) -> dict[str, str]:
+    return {"name": message.name} if message.name else {}
 
 
 def blocks_of(content: object) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 from compactor.chat import Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat, cannot_load
-from compactor.formats.blocks import speaker_of
+from compactor.formats.blocks import name_field, speaker_of
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, new_id, only
 from compactor.formats.tree import Node, active_branch, new_chain
 
@@ -19,6 +19,7 @@ _ENTITY_NAME = re.compile('entity\ue202\\["[^"]*", ?"([^"]*)"')
 
 class ChatGPT(Format):
     name = "chatgpt"
+    has_names = True
 
     def recognises(self, record: Any) -> bool:
         nodes = dig(record, "mapping")
@@ -35,7 +36,7 @@ class ChatGPT(Format):
         for message in messages:
             _read_message(message, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         now = time.time()
         kept = [
             only(message, "author", "content", "metadata")
@@ -45,7 +46,10 @@ class ChatGPT(Format):
         for message in kept:
             message["metadata"] = only(message.get("metadata"), "is_visually_hidden_from_conversation")
         spoken = [
-            {"author": {"role": message.role}, "content": {"content_type": "text", "parts": [message.text]}}
+            {
+                "author": {"role": message.role, **name_field(message)},
+                "content": {"content_type": "text", "parts": [message.text]},
+            }
             for message in new.messages
         ]
         bodies = [None, *kept, *spoken]
@@ -111,9 +115,10 @@ def _read_message(message: Node, chat: ChatBuilder) -> None:
         chat.remove("injected text", _text(content))
     elif kind not in ("text", "multimodal_text", "code", ""):
         chat.remove("unknown item")
-    elif speaker := speaker_of(role, chat):
+    else:
         chat.begin(message.get("create_time"))
-        _read_speech(message, content, speaker, chat)
+        if speaker := speaker_of(role, chat, dig(message, "author", "name")):
+            _read_speech(message, content, speaker, chat)
 
 
 def _read_speech(message: Node, content: Node, role: Speaker, chat: ChatBuilder) -> None:

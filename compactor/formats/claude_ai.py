@@ -34,7 +34,7 @@ class ClaudeAI(Format):
         for message in active:
             _read_message(message, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
         messages = [
             {

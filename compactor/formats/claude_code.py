@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from compactor.filtering import ChatBuilder, Tags, inside
+from compactor.filtering import ChatBuilder, Tags, attributes, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
 from compactor.formats.claude_code_branch import Line, active_lines, is_queued_prompt, is_spoken
@@ -31,6 +31,7 @@ _TAGS = Tags(
     *("local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-stdout", "bash-stderr"),
     *("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "teammate-message"),
 )
+_CHANNEL = Tags("channel")
 _NOTICE = re.compile(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
 _SUMMARY_OPENING = "This session is being continued from a previous conversation"
@@ -85,7 +86,7 @@ class ClaudeCode(Format):
         mark_failed_in_background(lines, chat)
         list_open_tasks(active, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         # With the old sessionId, the app would append to the original file.
         shared = {"isSidechain": False, "sessionId": new_id(), "cwd": new.old.project or str(Path.cwd())}
         lines: list[Line] = []
@@ -136,6 +137,8 @@ def _read_user(line: Line, chat: ChatBuilder) -> None:
         chat.begin(line.get("timestamp"))
     if line.get("isCompactSummary"):
         chat.say("summary", _bare_summary(text_of(content)))
+    elif "channel" in (dig(line, "origin", "kind"), dig(holder, "origin", "kind")) or _is_channel(text_of(content)):
+        _read_channel(text_of(content), chat)
     elif line.get("isMeta") or holder.get("isMeta") or dig(line, "origin", "kind") == "task-notification":
         chat.remove("injected text", text_of(content))
     else:
@@ -147,6 +150,20 @@ def _read_user(line: Line, chat: ChatBuilder) -> None:
                     _read_result(block, as_dict(line.get("toolUseResult")), chat)
                 case _:
                     read_block(block, "user", chat)
+
+
+def _is_channel(text: str) -> bool:
+    return text.startswith('<channel source="')
+
+
+def _read_channel(text: str, chat: ChatBuilder) -> None:
+    """What a person sent through a chat service. The app adds its own advice around it."""
+    for tag, piece in _CHANNEL.split(text):
+        if tag:
+            chat.name("user", attributes(piece).get("user"))
+            chat.say("user", inside(piece))
+        else:
+            chat.remove("injected text", piece)
 
 
 def _bare_summary(text: str) -> str:

@@ -94,7 +94,7 @@ class Cline(Format):
             elif speaker:
                 _read_reply(blocks, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         messages: list[Item] = [{"role": message.role, "content": text_block(message.text)} for message in new.messages]
         if isinstance(record, dict):
             return with_messages(record, [{"id": f"msg_{new_id()}", **message, "ts": now_ms()} for message in messages])

@@ -35,7 +35,7 @@ class Codex(Format):
         chat.chat.project = as_text(_meta(record).get("cwd")) or None
         read_rollout(record, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
         meta = {"id": _session_id(new.key), "timestamp": now, "cwd": new.old.project or str(Path.cwd())}
         meta |= {"originator": "compact", "cli_version": "0.0.0", "source": "cli", **only(_meta(record), *KEPT_META)}

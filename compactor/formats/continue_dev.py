@@ -37,7 +37,7 @@ class Continue(Format):
             if not _is_system(item):
                 _read_item(item, answered, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         messages = [without(item["message"], "id") for item in filter(_is_system, dicts(record.get("history")))]
         messages += [{"role": message.role, "content": message.text} for message in new.messages]
         history = [{"message": message, "contextItems": []} for message in messages]

@@ -73,7 +73,7 @@ class Copilot(Format):
             for result in as_dict(dig(request, "result", "metadata", "toolCallResults")).values():
                 chat.result("".join(_texts(result)), failed=False)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         requests: list[Item] = []
         for message in new.messages:
             if message.role == "user":

@@ -31,7 +31,7 @@ class GeminiAPI(Format):
             elif speaker := speaker_of("user" if role in ("", "function", "tool") else role, chat):
                 read_parts(turn.get("parts"), speaker, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         system = [turn for turn in dicts(_contents(record)) if keyword(turn.get("role")) == "system"]
         turns = system + [content_of(message) for message in new.messages]
         return turns if isinstance(record, list) else {**with_new_ids(record), _list_key(record): turns}

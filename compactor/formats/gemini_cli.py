@@ -11,7 +11,7 @@ from typing import Any
 
 from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import blocks_of, speaker_of, text_of
+from compactor.formats.blocks import SPEAKERS, blocks_of, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, only
 from compactor.formats.gemini_api import are_contents, content_of, read_parts
 
@@ -46,12 +46,14 @@ class GeminiCLI(Format):
             chat.begin(message.get("timestamp"))
             if kind in ("info", "warning", "error"):
                 chat.remove("injected text", text_of(message.get("content")))
-            elif (speaker := speaker_of(kind, chat)) == "user":
+            elif kind not in SPEAKERS:
+                chat.remove("unknown item")
+            elif SPEAKERS[kind] == "user":
                 _read_user(message.get("displayContent") or message.get("content"), chat)
-            elif speaker:
+            else:
                 _read_reply(message, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
         header = {"sessionId": new_id(), "projectHash": "", "startTime": now, "lastUpdated": now}
         header |= only(_header(record), "projectHash", "directories")
@@ -98,7 +100,7 @@ class GeminiCheckpoint(Format):
             elif speaker:
                 _read_reply({"content": turn.get("parts")}, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         # The app takes the first entry for its own setup, and does not show it.
         turns = [{"role": "user", "parts": [{"text": SETUP}]}, *map(content_of, new.messages)]
         return turns if isinstance(record, list) else {**only(record, "authType"), "history": turns}

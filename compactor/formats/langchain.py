@@ -5,8 +5,8 @@ from typing import Any
 
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import blocks_of
-from compactor.formats.fields import as_dict, as_list, as_text, dicts, first_dicts, keyword
+from compactor.formats.blocks import SYSTEM_ROLES, blocks_of, name_field
+from compactor.formats.fields import as_dict, as_list, as_text, dicts, first_dicts, keyword, only
 from compactor.formats.openai import message_list, read_messages, with_messages
 
 Item = dict[str, Any]
@@ -19,6 +19,7 @@ CALL_BLOCKS = ("tool_use", "tool_call", "function_call")
 
 class LangChain(Format):
     name = "langchain"
+    has_names = True
 
     def recognises(self, record: Any) -> bool:
         return any(
@@ -29,12 +30,15 @@ class LangChain(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         read_messages([_as_openai(item) for item in dicts(message_list(record))], chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         items = dicts(message_list(record))
-        contents = [("system", _fields(item).get("content")) for item in items if _kind(item) == "system"]
-        contents += [("human" if message.role == "user" else "ai", message.text) for message in new.messages]
+        system = [message for message in map(_as_openai, items) if keyword(message["role"]) in SYSTEM_ROLES]
+        messages = [{**only(message, "content", "name"), "type": "system"} for message in system] + [
+            {"content": message.text, **name_field(message), "type": "human" if message.role == "user" else "ai"}
+            for message in new.messages
+        ]
         model = next((item for item in items if _kind(item) in KINDS), {})
-        return with_messages(record, [_shaped_like(model, kind, content) for kind, content in contents])
+        return with_messages(record, [_shaped_like(model, fields) for fields in messages])
 
     def next_step(self, path: Path, record: Any) -> str:
         return "load it as you load the original, such as with messages_from_dict()"
@@ -58,8 +62,8 @@ def _as_openai(item: Item) -> Item:
     return {"content": None, **message, "role": fields.get("role") if _kind(item) == "chat" else _kind(item)}
 
 
-def _shaped_like(model: Item, kind: str, content: object) -> Item:
-    fields = {"content": content, "type": kind}
+def _shaped_like(model: Item, fields: Item) -> Item:
+    kind = fields["type"]
     if "lc" in model:
         return {
             "lc": 1,

@@ -35,7 +35,7 @@ class LMStudio(Format):
                 for step in dicts(version.get("steps")) or [version]:
                     _read_step(step, speaker, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         versions = [*filter(_is_system, map(_selected, dicts(record.get("messages")))), *map(_version, new.messages)]
         messages = [{"versions": [version], "currentlySelected": 0} for version in versions]
         return {**with_new_ids(record), "createdAt": now_ms(), "tokenCount": 0, "messages": messages}

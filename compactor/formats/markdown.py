@@ -19,7 +19,7 @@ class Markdown(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         raise CompactError("Markdown can be written but not read")
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         sections = [("system", text) for text in new.system] + [(m.role, m.text) for m in new.messages]
         return "\n\n---\n\n".join(f"**{role.title()}:**\n\n{text}" for role, text in sections) + "\n"
 

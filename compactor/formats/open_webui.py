@@ -1,6 +1,5 @@
 """Open WebUI's export: a tree of messages, with thinking and tool calls as HTML inside their text."""
 
-import html
 import json
 import re
 import time
@@ -8,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from compactor.filtering import ChatBuilder, Tags, inside
+from compactor.filtering import ChatBuilder, Tags, attributes, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import read_content, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, only, with_new_ids, without
@@ -17,7 +16,6 @@ from compactor.formats.tree import Node, active_branch, new_chain
 
 KEPT_KEYS = ("id", "title", "models", "params", "system", "options", "tags", "timestamp")
 _DETAILS = Tags('details(?= type="(?:reasoning|tool_calls|code_interpreter)")')
-_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
 
 
 class OpenWebUI(Format):
@@ -33,11 +31,12 @@ class OpenWebUI(Format):
         chat.system(dig(body, "params", "system") or body.get("system"))
         nodes, active = as_dict(dig(body, "history", "messages")), _active_messages(body)
         chat.inactive(len(nodes) - len(active))
+        is_shared = len(set(map(_author, active)) - {""}) > 1
         for message in active:
             chat.begin(message.get("timestamp"))
             if keyword(message.get("role")) == "system":
                 chat.system(text_of(message.get("content")))
-            elif speaker := speaker_of(message.get("role"), chat):
+            elif speaker := speaker_of(message.get("role"), chat, is_shared and _author(message)):
                 for file in dicts(message.get("files")):
                     chat.attachment(speaker, "image" if file.get("type") == "image" else "file", file.get("name"))
                 if speaker == "user":
@@ -45,7 +44,7 @@ class OpenWebUI(Format):
                 else:
                     _read_reply(message, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         body = _body(record)
         models = as_list(body.get("models"))
         system = [
@@ -82,6 +81,12 @@ def _active_messages(body: Node) -> list[Node]:
     return active_branch(nodes, current, "parentId", lambda node: node.get("timestamp")) or dicts(body.get("messages"))
 
 
+def _author(message: Node) -> str:
+    """The person who wrote it, which a chat with several people records."""
+    author = dig(message, "user", "name") or message.get("user") or message.get("name")
+    return as_text(author) if keyword(message.get("role")) == "user" else ""
+
+
 def _read_reply(message: Node, chat: ChatBuilder) -> None:
     if not (text := text_of(message.get("content"))):
         for item in dicts(message.get("output")):
@@ -91,7 +96,7 @@ def _read_reply(message: Node, chat: ChatBuilder) -> None:
         if tag is None:
             chat.say("assistant", piece)
             continue
-        fields = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(piece.partition(">")[0])}
+        fields = attributes(piece)
         if fields.get("type") == "reasoning":
             chat.remove("thinking block", inside(piece))
         else:

@@ -1,19 +1,21 @@
 """OpenAI chat completions: a list of messages, bare or under a key."""
 
+import re
 from pathlib import Path
 from typing import Any
 
-from compactor.chat import Speaker
+from compactor.chat import Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import SPEAKERS, SYSTEM_ROLES, output_of, read_content, speaker_of, text_of
+from compactor.formats.blocks import RESULT_ROLES, SPEAKERS, SYSTEM_ROLES, output_of, read_content, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, dicts, keyword, with_new_ids, without
 from compactor.formats.text_agents import with_real_calls
 
 LIST_KEYS = ("messages", "history", "traj", "conversation", "conversations")
 # Where agent runs and request logs keep the same history a second time.
 COPY_KEYS = ("trajectory", "choices")
-RESULT_ROLES = ("tool", "function", "ipython")
+# The API refuses these in a name.
+_NOT_IN_NAMES = re.compile(r"[\s<|\\/>]+")
 
 
 def list_key(record: Any) -> str | None:
@@ -45,6 +47,7 @@ class OpenAI(Format):
     name = "openai"
     converts_as = "json"
     holds_many = True
+    has_names = True
 
     def recognises(self, record: Any) -> bool:
         return any(
@@ -57,7 +60,7 @@ class OpenAI(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         read_messages(message_list(record), chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         if record is None:
             system = [{"role": "system", "content": text} for text in new.system]
         else:
@@ -66,11 +69,15 @@ class OpenAI(Format):
                 for message in dicts(message_list(record))
                 if keyword(message.get("role")) in SYSTEM_ROLES
             ]
-        spoken = [{"role": message.role, "content": message.text} for message in new.messages]
-        return with_messages(record, system + spoken)
+        return with_messages(record, system + list(map(_written, new.messages)))
 
     def next_step(self, path: Path, record: Any) -> str:
         return "send its messages in place of the old ones"
+
+
+def _written(message: Message) -> dict[str, str]:
+    name = {"name": _NOT_IN_NAMES.sub("_", message.name)} if message.name else {}
+    return {"role": message.role, **name, "content": message.text}
 
 
 def read_messages(messages: list[Any], chat: ChatBuilder) -> None:
@@ -83,7 +90,7 @@ def read_messages(messages: list[Any], chat: ChatBuilder) -> None:
         elif role in RESULT_ROLES:
             failed = message.get("is_error") is True or message.get("status") == "error"
             chat.result(output_of(content), message.get("tool_call_id"), failed=failed or None)
-        elif speaker := speaker_of(role, chat):
+        elif speaker := speaker_of(message.get("role"), chat, message.get("name")):
             _read_speech(message, speaker, chat)
 
 

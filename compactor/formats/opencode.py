@@ -39,7 +39,7 @@ class OpenCode(Format):
                 for part in dicts(message.get("parts")):
                     _read_part(part, speaker, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         # Import keeps the old text under any id that it already has.
         start = now_ms() - len(new.messages)
         session, asked = _new_id("ses", ~(start << 12)), _new_id("msg", start << 12)

@@ -47,7 +47,7 @@ class QodeAssist(Format):
             for block in _blocks(row, role):
                 _read_block(block, "user" if role == "user" else "assistant", chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         # `agent` ties the chat to an external agent's session, which still holds the old history.
         root = without(record, "agent")
         version = _version(root)

@@ -34,7 +34,7 @@ class Responses(Format):
             else:
                 read_item(item, chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         system = [without(item, "id") for item in _items(record) if keyword(item.get("role")) in SYSTEM_ROLES]
         items = system + [message_item(message) for message in new.messages]
         return items if isinstance(record, list) else {**without(record, *OLD_KEYS), "input": items}
@@ -66,7 +66,7 @@ def read_item(item: Item, chat: ChatBuilder, time: object = None) -> None:
     kind = keyword(item.get("type"))
     if kind in ("message", ""):
         chat.begin(time)
-        if speaker := speaker_of(item.get("role"), chat):
+        if speaker := speaker_of(item.get("role"), chat, item.get("name")):
             read_content(item.get("content"), speaker, chat)
     elif kind == "reasoning":
         chat.remove("thinking block", text_of(as_list(item.get("summary")) + as_list(item.get("content"))))

@@ -10,8 +10,6 @@ from compactor.formats.openai import message_list, read_messages, with_messages
 
 Turn = dict[str, Any]
 
-RESULTS = ("observation", "function_response", "tool_response")
-
 
 class ShareGPT(Format):
     name = "sharegpt"
@@ -28,7 +26,7 @@ class ShareGPT(Format):
         chat.system(dig(record, "system"))
         read_messages([_as_openai(turn) for turn in dicts(message_list(record))], chat)
 
-    def write(self, record: Any, new: NewChat) -> Any:
+    def compose(self, record: Any, new: NewChat) -> Any:
         turns = dicts(message_list(record))
         used = {keyword(turn.get("from")) for turn in turns}
         names = {"user": "human", "assistant": "gpt"}
@@ -43,7 +41,6 @@ class ShareGPT(Format):
 
 
 def _as_openai(turn: Turn) -> Turn:
-    role = keyword(turn.get("from"))
-    if role == "function_call":
+    if keyword(turn.get("from")) == "function_call":
         return {"role": "assistant", "tool_calls": [fields_of(turn.get("value"))]}
-    return {"role": "tool" if role in RESULTS else role, "content": turn.get("value")}
+    return {"role": turn.get("from"), "name": turn.get("name"), "content": turn.get("value")}

@@ -6,32 +6,13 @@ from pathlib import Path
 
 import pytest
 from app_files import as_text, claude_line, codex, response_message, rollout, text, write_file
+from reading import call, chain, outcome, read, said, use
 from support import assistant, run, user
 
 from compactor.errors import CompactError
 from compactor.filtering.calls import describe_call
-from compactor.formats import detect, load, read_chat
+from compactor.formats import load
 from compactor.summary.last_turns import unanswered_request
-
-
-def read(record):
-    return read_chat(detect(record), record)
-
-
-def said(record):
-    return [(message.role, message.with_calls()) for message in read(record).messages]
-
-
-def use(call_id, name="Bash", **arguments):
-    return [{"type": "tool_use", "id": call_id, "name": name, "input": arguments}]
-
-
-def outcome(call_id, content, **more):
-    return [{"type": "tool_result", "tool_use_id": call_id, "content": content, **more}]
-
-
-def chain(*turns):
-    return [claude_line(str(n), str(n - 1) if n else None, *turn) for n, turn in enumerate(turns)]
 
 
 def test_parallel_calls_off_the_chain_are_kept_and_a_retried_reply_is_not():
@@ -123,13 +104,6 @@ def test_a_background_failure_and_the_task_list_are_read_from_later_lines():
     first, last = read(lines).messages
     assert first.calls[0].failed
     assert (last.calls[0].kind, last.calls[0].target) == ("plan", "Ship")
-
-
-def call(call_id, name, output, **arguments):
-    return [
-        {"type": "function_call", "name": name, "call_id": call_id, "arguments": json.dumps(arguments)},
-        {"type": "function_call_output", "call_id": call_id, "output": output},
-    ]
 
 
 def test_codex_marks_a_command_by_its_late_exit_code_and_never_by_its_output():
