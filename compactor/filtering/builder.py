@@ -1,6 +1,8 @@
 """Collects the filtered chat as a reader walks its file."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from compactor.chat import Call, Chat, Message, Removed, RemovedKind, Speaker
@@ -126,11 +128,24 @@ class ChatBuilder:
         for _ in range(count):
             self.remove("inactive message")
 
+    @contextmanager
+    def superseded(self) -> Iterator["ChatBuilder"]:
+        """A builder for what the app's own summary replaced. It adds nothing to the messages or the counts."""
+        earlier = _SpeechOnly()
+        earlier.chat.project = self.chat.project
+        yield earlier
+        self.chat.superseded += [message for message in earlier.chat.messages if message.role != "summary"]
+
     def _message(self, role: Speaker) -> Message:
         if self._open is None or self._open.role != role:
             self._open = Message(role, day=self._day, name=self._names.get(role))
             self.chat.messages.append(self._open)
         return self._open
+
+
+class _SpeechOnly(ChatBuilder):
+    def remove(self, kind: RemovedKind, content: object = "") -> None:
+        """Nothing is kept or counted."""
 
 
 def _as_text(content: object) -> str:

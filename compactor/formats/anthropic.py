@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from compactor.filtering import ChatBuilder
 from compactor.formats.base import NewChat
-from compactor.formats.blocks import text_of
+from compactor.formats.blocks import RESULT_ROLES, SPEAKERS, blocks_of
 from compactor.formats.fields import as_dict, dicts, keyword
-from compactor.formats.openai import OpenAI, message_list, with_messages
+from compactor.formats.openai import OpenAI, message_list, system_messages, with_messages
 
-OWN_BLOCKS = ("tool_use", "tool_result", "thinking", "image", "document")
+OWN_BLOCKS = ("tool_use", "tool_result", "thinking", "image", "document", "compaction")
 
 
 class Anthropic(OpenAI):
@@ -28,15 +27,19 @@ class Anthropic(OpenAI):
                 for block in dicts(message["content"])
             )
         )
-        roles = {keyword(message.get("role")) for message in messages} if is_marked else set()
-        return bool(roles) and roles <= {"user", "assistant"}
-
-    def read(self, record: Any, chat: ChatBuilder) -> None:
-        chat.system(text_of(as_dict(record).get("system")))
-        super().read(record, chat)
+        roles = [keyword(message.get("role")) for message in messages] if is_marked else []
+        # It may have a system message further on, but only OpenAI's opens with one in place of the root key.
+        opens_with_system = roles[:1] == ["system"] and root.get("system") is None
+        return not (opens_with_system or set(roles).isdisjoint(SPEAKERS) or set(roles) & {"developer", *RESULT_ROLES})
 
     def compose(self, record: Any, new: NewChat) -> Any:
-        if record is not None:
-            return super().compose(record, new)
-        root = {"system": "\n\n".join(new.system)} if new.system else {}
-        return with_messages(root, [{"role": message.role, "content": message.text} for message in new.messages])
+        messages = [{"role": message.role, "content": message.text} for message in new.messages]
+        if record is None:
+            return with_messages({"system": "\n\n".join(new.system)} if new.system else {}, messages)
+        later = system_messages(record)
+        if isinstance(record, list) or not later:
+            return with_messages(record, later + messages)
+        # The turns that they followed are gone, and the list cannot open with one.
+        blocks = blocks_of(record.get("system") or [])
+        blocks += [block for message in later for block in blocks_of(message.get("content"))]
+        return with_messages({**record, "system": blocks}, messages)

@@ -92,6 +92,8 @@ def read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder, *, joine
         chat.remove("thinking block", as_text(block.get("thinking") or block.get("text")))
     elif kind in TEXT_TYPES and "text" in block:
         chat.say(role, block["text"], joiner=joiner)
+    elif kind == "compaction":
+        chat.say("summary", block.get("content"))
     elif kind == "refusal":
         chat.say(role, block.get("refusal"))
     elif kind.endswith("tool_use"):

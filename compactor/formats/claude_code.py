@@ -8,7 +8,7 @@ from typing import Any
 from compactor.filtering import ChatBuilder, Tags, attributes, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
-from compactor.formats.claude_code_branch import Line, active_lines, is_queued_prompt, is_spoken
+from compactor.formats.claude_code_branch import Line, branch_of, is_queued_prompt, is_spoken
 from compactor.formats.claude_code_tasks import list_open_tasks, mark_failed_in_background
 from compactor.formats.container import first_lines
 from compactor.formats.fields import (
@@ -64,25 +64,15 @@ class ClaudeCode(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         lines = dicts(record)
         chat.chat.project = _project(lines)
-        active = active_lines(lines)
+        superseded, active = branch_of(lines)
         chat.inactive(sum(map(is_spoken, lines)) - len(active))
         for line in lines:
             chat.chat.title = as_text(line.get("customTitle") or line.get("aiTitle")) or chat.chat.title
             if not is_spoken(line) and not keyword(line.get("type")).startswith(_BOOKKEEPING):
                 chat.remove("unknown item")
-        reply_id = None
-        for line in active:
-            message = as_dict(line.get("message"))
-            if keyword(line.get("type")) != "assistant":
-                _read_user(line, chat)
-            elif message.get("model") == "<synthetic>" or line.get("isApiErrorMessage"):
-                chat.remove("injected text", text_of(message.get("content")))
-            else:
-                # One reply is split over several lines.
-                if reply_id is None or message.get("id") != reply_id:
-                    chat.begin(line.get("timestamp"))
-                reply_id = message.get("id")
-                read_content(message.get("content"), "assistant", chat)
+        with chat.superseded() as earlier:
+            _read_lines(superseded, earlier)
+        _read_lines(active, chat)
         mark_failed_in_background(lines, chat)
         list_open_tasks(active, chat)
 
@@ -125,6 +115,22 @@ def _folder_name(project: str) -> str:
 
 def _project(lines: Iterable[Any]) -> str | None:
     return next(filter(None, (as_text(dig(line, "cwd")) for line in lines)), None)
+
+
+def _read_lines(lines: list[Line], chat: ChatBuilder) -> None:
+    reply_id = None
+    for line in lines:
+        message = as_dict(line.get("message"))
+        if keyword(line.get("type")) != "assistant":
+            _read_user(line, chat)
+        elif message.get("model") == "<synthetic>" or line.get("isApiErrorMessage"):
+            chat.remove("injected text", text_of(message.get("content")))
+        else:
+            # One reply is split over several lines.
+            if reply_id is None or message.get("id") != reply_id:
+                chat.begin(line.get("timestamp"))
+            reply_id = message.get("id")
+            read_content(message.get("content"), "assistant", chat)
 
 
 def _read_user(line: Line, chat: ChatBuilder) -> None:

@@ -8,6 +8,8 @@ from compactor.formats.tree import ancestry
 
 Line = dict[str, Any]
 
+LEAD = "team-lead"
+
 
 def is_spoken(line: Line) -> bool:
     return keyword(line.get("type")) in ("user", "assistant") or is_queued_prompt(line)
@@ -19,26 +21,32 @@ def is_queued_prompt(line: Line) -> bool:
     return queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None)
 
 
-def active_lines(lines: list[Line]) -> list[Line]:
+def branch_of(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The spoken lines that the app's own summaries replaced, and those that it would resume."""
     by_id = {as_text(line.get("uuid")) or f"line {number}": line for number, line in enumerate(lines)}
     spoken = [key for key, line in by_id.items() if is_spoken(line)]
     main = [key for key in spoken if not _is_side(by_id[key])] or spoken
     if not any(as_text(by_id[key].get("parentUuid")) in by_id for key in main):
         # Lines that are not linked at all come from another tool, and follow each other.
-        return [line for line in lines if is_spoken(line) and not _is_side(line)] or [by_id[key] for key in main]
-    parents = _parents(by_id, set(main))
-    moved = _relink_preserved(by_id, parents)
-    leaf = next((key for key in reversed(main) if not by_id[key].get("isMeta")), main[-1])
-    active = _with_parallel_calls(set(ancestry(leaf, parents)), by_id, parents)
+        return [], [line for line in lines if is_spoken(line) and not _is_side(line)] or [by_id[key] for key in main]
     position = {key: index for index, key in enumerate(by_id)}
+    parents = _parents(by_id, set(main))
+    bridges = _across_summaries(by_id, parents, set(main), position)
+    unbroken = parents | bridges
+    moved = _relink_preserved(by_id, parents)
+    leaf = next((key for key in reversed(main) if "uuid" in by_id[key] and not by_id[key].get("isMeta")), main[-1])
+    active = _with_side_lines(set(ancestry(leaf, parents)), by_id, parents)
+    whole = _with_side_lines(set(ancestry(leaf, unbroken)), by_id, unbroken) if bridges else active
     order = sorted(
         active.intersection(main), key=lambda key: (position[moved.get(key) or key], key in moved, position[key])
     )
-    return [by_id[key] for key in order]
+    return [by_id[key] for key in main if key in whole and key not in active], [by_id[key] for key in order]
 
 
 def _is_side(line: Line) -> bool:
-    return bool(line.get("isSidechain") or line.get("teamName"))
+    """A sub-agent's or a teammate's. The lead's own lines name the team too."""
+    is_teammate = line.get("teamName") and line.get("agentName") not in (None, LEAD)
+    return bool(line.get("isSidechain") or is_teammate)
 
 
 def _parents(by_id: dict[str, Line], main: set[str]) -> dict[str, str]:
@@ -50,6 +58,19 @@ def _parents(by_id: dict[str, Line], main: set[str]) -> dict[str, str]:
         parents[key] = previous if is_lost and not line.get("isCompactSummary") else parent
         previous = key if key in main else previous
     return parents
+
+
+def _across_summaries(
+    by_id: dict[str, Line], parents: dict[str, str], main: set[str], position: dict[str, int]
+) -> dict[str, str]:
+    """A compaction cuts the chain. Give the line that each one followed."""
+    bridges, previous = {}, ""
+    for key, line in by_id.items():
+        if (line.get("subtype") == "compact_boundary" or line.get("isCompactSummary")) and parents[key] not in by_id:
+            stated = as_text(line.get("logicalParentUuid"))
+            bridges[key] = stated if position.get(stated, len(position)) < position[key] else previous
+        previous = key if key in main else previous
+    return bridges
 
 
 def _relink_preserved(by_id: dict[str, Line], parents: dict[str, str]) -> dict[str, str]:
@@ -65,8 +86,8 @@ def _relink_preserved(by_id: dict[str, Line], parents: dict[str, str]) -> dict[s
     return dict.fromkeys(run[run.index(head) :], anchor)
 
 
-def _with_parallel_calls(chain: set[str], by_id: dict[str, Line], parents: dict[str, str]) -> set[str]:
-    """Calls made together fork the chain: add the other parts of an active reply, and their results."""
+def _with_side_lines(chain: set[str], by_id: dict[str, Line], parents: dict[str, str]) -> set[str]:
+    """Add what belongs to the chain but forks it: calls made together, their results, and lines with no id."""
     replies = {as_text(dig(by_id[key], "message", "id")) for key in chain} - {""}
     active = set(chain)
     for key, line in by_id.items():
@@ -79,7 +100,7 @@ def _with_parallel_calls(chain: set[str], by_id: dict[str, Line], parents: dict[
                 blocks = blocks_of(dig(line, "message", "content"))
                 belongs = any(keyword(block.get("type")) == "tool_result" for block in blocks)
             case _:
-                belongs = not is_queued_prompt(line) or parents[key] not in chain
+                belongs = "uuid" not in line or not is_queued_prompt(line) or parents[key] not in chain
         if belongs:
             active.add(key)
     return active

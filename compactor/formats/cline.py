@@ -76,23 +76,12 @@ class Cline(Format):
         opening = text_of(messages[0].get("content")) if messages else ""
         if project := _PROJECT.search(opening) or _SESSION_PROJECT.search(system):
             chat.chat.project = project[1].strip()
-        live = _live(messages)
-        chat.inactive(len(messages) - len(live))
-        for message in live:
-            chat.begin(message.get("ts"))
-            blocks = blocks_of(message.get("content"))
-            if message.get("isSummary"):
-                chat.say(
-                    "summary", text_of([block for block in blocks if not as_text(block.get("text")).startswith("<")])
-                )
-            elif message.get("type") == "reasoning":
-                chat.remove("thinking block", message.get("text"))
-            elif message.get("isTruncationMarker"):
-                chat.remove("injected text", text_of(blocks))
-            elif (speaker := speaker_of(message.get("role"), chat)) == "user":
-                _read_user(blocks, chat)
-            elif speaker:
-                _read_reply(blocks, chat)
+        # Roo keeps the messages that its summary replaced.
+        start = max((index for index, message in enumerate(messages) if message.get("isSummary")), default=0)
+        chat.inactive(start)
+        with chat.superseded() as earlier:
+            _read_messages(messages[:start], earlier)
+        _read_messages(messages[start:], chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         messages: list[Item] = [{"role": message.role, "content": text_block(message.text)} for message in new.messages]
@@ -105,10 +94,20 @@ class Cline(Format):
         return cannot_load("Cline or Roo Code")
 
 
-def _live(messages: list[Item]) -> list[Item]:
-    """Roo keeps the messages that its summary replaced."""
-    start = max((index for index, message in enumerate(messages) if message.get("isSummary")), default=0)
-    return messages[start:]
+def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
+    for message in messages:
+        chat.begin(message.get("ts"))
+        blocks = blocks_of(message.get("content"))
+        if message.get("isSummary"):
+            chat.say("summary", text_of([block for block in blocks if not as_text(block.get("text")).startswith("<")]))
+        elif message.get("type") == "reasoning":
+            chat.remove("thinking block", message.get("text"))
+        elif message.get("isTruncationMarker"):
+            chat.remove("injected text", text_of(blocks))
+        elif (speaker := speaker_of(message.get("role"), chat)) == "user":
+            _read_user(blocks, chat)
+        elif speaker:
+            _read_reply(blocks, chat)
 
 
 def _read_user(blocks: list[Item], chat: ChatBuilder) -> None:

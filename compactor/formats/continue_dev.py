@@ -32,10 +32,9 @@ class Continue(Format):
         if covered:
             chat.inactive(covered)
             chat.say("summary", items[covered - 1]["conversationSummary"])
-        answered: set[str] = set()
-        for item in items[covered:]:
-            if not _is_system(item):
-                _read_item(item, answered, chat)
+        with chat.superseded() as earlier:
+            _read_items(items[:covered], earlier)
+        _read_items(items[covered:], chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         messages = [without(item["message"], "id") for item in filter(_is_system, dicts(record.get("history")))]
@@ -51,6 +50,13 @@ class Continue(Format):
 
 def _is_system(item: Item) -> bool:
     return keyword(dig(item, "message", "role")) == "system"
+
+
+def _read_items(items: list[Item], chat: ChatBuilder) -> None:
+    answered: set[str] = set()
+    for item in items:
+        if not _is_system(item):
+            _read_item(item, answered, chat)
 
 
 def _read_item(item: Item, answered: set[str], chat: ChatBuilder) -> None:

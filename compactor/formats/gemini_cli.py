@@ -12,8 +12,9 @@ from typing import Any
 from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import SPEAKERS, blocks_of, speaker_of, text_of
-from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, only
+from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, only
 from compactor.formats.gemini_api import are_contents, content_of, read_parts
+from compactor.formats.gemini_cli_log import replay
 
 Item = dict[str, Any]
 
@@ -41,17 +42,10 @@ class GeminiCLI(Format):
         return "sessionId" in header and "projectHash" in header
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        for message in _replay(dicts(record) or [as_dict(record)], chat):
-            kind = keyword(message.get("type"))
-            chat.begin(message.get("timestamp"))
-            if kind in ("info", "warning", "error"):
-                chat.remove("injected text", text_of(message.get("content")))
-            elif kind not in SPEAKERS:
-                chat.remove("unknown item")
-            elif SPEAKERS[kind] == "user":
-                _read_user(message.get("displayContent") or message.get("content"), chat)
-            else:
-                _read_reply(message, chat)
+        superseded, live = replay(dicts(record) or [as_dict(record)], chat)
+        with chat.superseded() as earlier:
+            _read_messages(superseded, earlier)
+        _read_messages(live, chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
@@ -123,39 +117,18 @@ def _history(record: Any) -> object:
     return record.get("history") if isinstance(record, dict) else record
 
 
-def _replay(lines: list[Item], chat: ChatBuilder) -> list[Item]:
-    messages: dict[str, Item] = {}
-    seen: set[str] = set()
-    for line in lines:
-        added = [line] if "type" in line else dicts(line.get("messages") or dig(line, "$set", "messages"))
-        if isinstance(dig(line, "$set", "messages"), list):
-            messages.clear()
-        elif "$rewindTo" in line:
-            # Like the app, go back to the start if there is no such message.
-            while messages and messages.popitem()[0] != line["$rewindTo"]:
-                pass
-        elif "$patch" in line:
-            _patch(messages, as_dict(line["$patch"]))
-        elif not added and line.keys().isdisjoint(("$set", "sessionId")):
+def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
+    for message in messages:
+        kind = keyword(message.get("type"))
+        chat.begin(message.get("timestamp"))
+        if kind in ("info", "warning", "error"):
+            chat.remove("injected text", text_of(message.get("content")))
+        elif kind not in SPEAKERS:
             chat.remove("unknown item")
-        for message in added:
-            seen.add(key := as_text(message.get("id")) or str(len(seen)))
-            messages[key] = message
-    chat.inactive(len(seen) - len(messages))
-    return list(messages.values())
-
-
-def _patch(messages: dict[str, Item], patch: Item) -> None:
-    for update in (patch, *dicts(patch.get("updates"))):
-        if old := messages.get(key := as_text(update.get("id"))):
-            changes = {as_text(call.get("id")): call for call in dicts(update.get("toolCalls"))}
-            calls = [call | changes.get(as_text(call.get("id")), {}) for call in dicts(old.get("toolCalls"))]
-            messages[key] = old | update | {"toolCalls": calls}
-    for key in map(as_text, as_list(patch.get("removeIds"))):
-        messages.pop(key, None)
-    for key in map(as_text, as_list(patch.get("orderIds"))):
-        if key in messages:
-            messages[key] = messages.pop(key)
+        elif SPEAKERS[kind] == "user":
+            _read_user(message.get("displayContent") or message.get("content"), chat)
+        else:
+            _read_reply(message, chat)
 
 
 def _is_setup(parts: object) -> bool:

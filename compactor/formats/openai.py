@@ -8,7 +8,7 @@ from compactor.chat import Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import RESULT_ROLES, SPEAKERS, SYSTEM_ROLES, output_of, read_content, speaker_of, text_of
-from compactor.formats.fields import as_dict, as_list, dicts, keyword, with_new_ids, without
+from compactor.formats.fields import as_dict, as_list, dicts, dig, keyword, with_new_ids, without
 from compactor.formats.text_agents import with_real_calls
 
 LIST_KEYS = ("messages", "history", "traj", "conversation", "conversations")
@@ -30,6 +30,14 @@ def message_list(record: Any) -> list[Any]:
 def is_blank(record: Any) -> bool:
     """A chat with no messages, which bears no format's marks."""
     return (list_key(record) is not None or record == []) and not message_list(record)
+
+
+def system_messages(record: Any) -> list[dict[str, Any]]:
+    return [with_new_ids(message) for message in dicts(message_list(record)) if _is_system(message)]
+
+
+def _is_system(message: dict[str, Any]) -> bool:
+    return keyword(message.get("role")) in SYSTEM_ROLES
 
 
 def with_messages(record: Any, messages: list[Any]) -> Any:
@@ -58,17 +66,14 @@ class OpenAI(Format):
         )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
+        chat.system(text_of(dig(record, "system")))
         read_messages(message_list(record), chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         if record is None:
             system = [{"role": "system", "content": text} for text in new.system]
         else:
-            system = [
-                with_new_ids(message)
-                for message in dicts(message_list(record))
-                if keyword(message.get("role")) in SYSTEM_ROLES
-            ]
+            system = system_messages(record)
         return with_messages(record, system + list(map(_written, new.messages)))
 
     def next_step(self, path: Path, record: Any) -> str:
@@ -82,7 +87,28 @@ def _written(message: Message) -> dict[str, str]:
 
 def read_messages(messages: list[Any], chat: ChatBuilder) -> None:
     """Messages in OpenAI's shape, which other formats turn theirs into."""
-    for message in with_real_calls([as_dict(message) for message in messages]):
+    replaced, live = _split_at_compaction(with_real_calls([as_dict(message) for message in messages]))
+    spoken = [message for message in replaced if not _is_system(message)]
+    chat.inactive(len(spoken))
+    with chat.superseded() as earlier:
+        _read_each(spoken, earlier)
+    _read_each([*filter(_is_system, replaced), *live], chat)
+
+
+def _split_at_compaction(messages: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Anthropic's API ignores all that stands before its last compaction block. A failed one has no content."""
+    for index in reversed(range(len(messages))):
+        message = messages[index]
+        blocks = as_list(message.get("content"))
+        for place, block in reversed(list(enumerate(blocks))):
+            if dig(block, "type") == "compaction" and block.get("content"):
+                before = [{**message, "content": blocks[:place]}] if place else []
+                return messages[:index] + before, [{**message, "content": blocks[place:]}, *messages[index + 1 :]]
+    return [], messages
+
+
+def _read_each(messages: list[dict[str, Any]], chat: ChatBuilder) -> None:
+    for message in messages:
         role, content = keyword(message.get("role")), message.get("content")
         chat.begin(message.get("timestamp") or message.get("created_at"))
         if role in SYSTEM_ROLES:

@@ -30,14 +30,12 @@ class OpenCode(Format):
         chat.chat.project = as_text(dig(record, "info", "directory")) or None
         chat.chat.title = as_text(dig(record, "info", "title")) or None
         messages = dicts(dig(record, "messages"))
-        live = _live(messages, dig(record, "info", "revert", "messageID"))
+        superseded, live = _branch(messages, dig(record, "info", "revert", "messageID"))
         chat.inactive(len(messages) - len(live))
         chat.system(_last_user(record).get("system"))
-        for message in live:
-            chat.begin(dig(message, "info", "time", "created"))
-            if speaker := "summary" if _is_summary(message) else speaker_of(dig(message, "info", "role"), chat):
-                for part in dicts(message.get("parts")):
-                    _read_part(part, speaker, chat)
+        with chat.superseded() as earlier:
+            _read_messages(superseded, earlier)
+        _read_messages(live, chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         # Import keeps the old text under any id that it already has.
@@ -81,16 +79,24 @@ def _is_summary(message: Item) -> bool:
     return dig(message, "info", "summary") is True
 
 
-def _live(messages: list[Item], reverted: object) -> list[Item]:
-    """From the app's last summary, and the turns that it kept, up to what was undone."""
+def _branch(messages: list[Item], reverted: object) -> tuple[list[Item], list[Item]]:
+    """What the app's last summary replaced; then that summary, the turns that it kept, and all that was not undone."""
     ids = [dig(message, "info", "id") for message in messages]
     messages = messages[: ids.index(reverted)] if reverted and reverted in ids else messages
     for index in reversed(range(len(messages))):
         if _is_summary(messages[index]) and not dig(messages[index], "info", "error"):
             tails = [part.get("tail_start_id") for part in dicts(messages[index - 1].get("parts"))]
             start = next((ids.index(tail) for tail in tails if tail and tail in ids), index)
-            return [messages[index], *messages[start:index], *messages[index + 1 :]]
-    return messages
+            return messages[:start], [messages[index], *messages[start:index], *messages[index + 1 :]]
+    return [], messages
+
+
+def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
+    for message in messages:
+        chat.begin(dig(message, "info", "time", "created"))
+        if speaker := "summary" if _is_summary(message) else speaker_of(dig(message, "info", "role"), chat):
+            for part in dicts(message.get("parts")):
+                _read_part(part, speaker, chat)
 
 
 def _read_part(part: Item, role: Speaker, chat: ChatBuilder) -> None:
