@@ -89,7 +89,8 @@ def test_base64_is_a_placeholder_and_is_not_counted():
 
 @pytest.mark.parametrize("text", ["<|endoftext|>", "\ud83d", "a\u2028b", " " * 1_000_000], ids=len)
 def test_odd_text_is_ordinary_text(text):
-    assert compacted([*long_chat(), user(f"Kept? {text[:20]} end")])[-1] == user(f"Kept? {text[:20]} end")
+    asked = f"Kept? {text[:20]} end"
+    assert compacted([*long_chat(), user(asked)])[-1] == user(asked.replace("\ud83d", "\ufffd"))
     assert "# Chat Summary" in summary_of(said(f"Look {text} here."))
 
 

@@ -2,7 +2,19 @@
 
 from compactor.filtering.builder import ChatBuilder
 from compactor.filtering.calls import fields_of
+from compactor.filtering.dialogue import answer_text
 from compactor.filtering.exits import reports_failure
+from compactor.filtering.handovers import bare_summary, without_closing
 from compactor.filtering.inline import Tags, attributes, inside
 
-__all__ = ["ChatBuilder", "Tags", "attributes", "fields_of", "inside", "reports_failure"]
+__all__ = [
+    "ChatBuilder",
+    "Tags",
+    "answer_text",
+    "attributes",
+    "bare_summary",
+    "fields_of",
+    "inside",
+    "reports_failure",
+    "without_closing",
+]

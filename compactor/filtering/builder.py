@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 
 from compactor.chat import Call, Chat, Message, Removed, RemovedKind, Speaker
 from compactor.filtering.calls import describe_call
-from compactor.filtering.dialogue import QUESTION_TOOLS, answers_in, spoken_text
+from compactor.filtering.dialogue import answers_in, is_question_tool, spoken_text
 from compactor.filtering.exits import reports_failure
+from compactor.filtering.handovers import split_handover
 from compactor.filtering.inline import Tags, replace_base64, split_thinking
 
 LONGEST_NAME = 40
+PARENT_AGENT = "parent agent"
 
 
 class ChatBuilder:
@@ -47,6 +49,10 @@ class ChatBuilder:
             if text:
                 self.remove("unknown item")
             return
+        # A reply may open like a hand-over, if the user asked for one. Only a label marks it there.
+        if role == "user" or (role == "assistant" and text.startswith("[")):
+            summary, text = split_handover(text)
+            self.say("summary", summary)
         if role == "assistant":
             text, thoughts = split_thinking(text)
             for thought in thoughts:
@@ -74,13 +80,13 @@ class ChatBuilder:
         self.say(role, f"[{kind}: {str(name)[:200]}]" if named else f"[{kind}]")
         self.remove("attachment", content)
 
-    def say_typed(self, text: str, injected: Tags) -> None:
+    def say_typed(self, text: str, injected: Tags, role: Speaker = "user") -> None:
         """The user's words, without what the app put among them."""
         for tag, piece in injected.split(text):
             if tag:
                 self.remove("injected text", piece)
             else:
-                self.say("user", piece)
+                self.say(role, piece)
 
     def call(self, tool: object, arguments: object = None, call_id: object = None, *, failed: bool = False) -> None:
         name = tool if isinstance(tool, str) and tool else "tool"
@@ -95,7 +101,7 @@ class ChatBuilder:
             self._open_file = call.target
         elif call.kind == "edit" and not call.target:
             call.target, call.kind = self._open_file, "edit" if self._open_file else "other"
-        if name in QUESTION_TOOLS:
+        if is_question_tool(name):
             self._questions = arguments
         self._message("assistant").calls.append(call)
         self._last_call = call
@@ -112,10 +118,20 @@ class ChatBuilder:
         if call and failed:
             call.failed = True
         self.remove("tool result", output)
-        if call and call.tool in QUESTION_TOOLS and not failed:
+        if call and is_question_tool(call.tool) and not failed:
             for question, answer in answers_in(output, self._questions):
-                self.say("assistant", question)
-                self.say("user", answer)
+                self.answered(question, answer)
+
+    def answered(self, question: object, answer: object) -> None:
+        """A question that the app put to the user in the middle of a reply."""
+        self._open = None
+        self.say("assistant", question)
+        self.say("user", answer)
+
+    def as_parent_agent(self) -> Speaker:
+        """The role for an agent's prompt to its sub-agent: the file gives it as the user's, but no person said it."""
+        self.name("assistant", PARENT_AGENT)
+        return "assistant"
 
     def call_for(self, call_id: object) -> Call | None:
         return self._calls.get(call_id) if isinstance(call_id, str) else self._last_call

@@ -8,6 +8,8 @@ from typing import Any, ClassVar, Literal
 
 from compactor.chat import Chat, Message, Speaker
 from compactor.filtering import ChatBuilder
+from compactor.formats.copies import without_copies
+from compactor.formats.fields import whole_characters
 
 
 def cannot_load(app: str) -> str:
@@ -56,8 +58,14 @@ class Format(ABC):
 
     def write(self, record: Any, new: NewChat) -> Any:
         """The new record. `record` is the source's, never changed, or None when converting from another format."""
-        messages = new.messages if self.has_names else list(map(_name_in_text, new.messages))
-        return self.compose(record, replace(new, messages=messages))
+        written = self.compose(record, replace(new, messages=list(map(self._writable, new.messages))))
+        keeps_root = isinstance(written, dict) and isinstance(record, dict)
+        return without_copies(written, record, new.old) if keeps_root else written
+
+    def _writable(self, message: Message) -> Message:
+        label = f"{message.name}: " if message.name and not self.has_names else ""
+        text = whole_characters(label + message.text.removeprefix(label))
+        return replace(message, text=text, name=None if label else message.name)
 
     @abstractmethod
     def compose(self, record: Any, new: NewChat) -> Any:
@@ -66,6 +74,10 @@ class Format(ABC):
     @abstractmethod
     def next_step(self, path: Path, record: Any) -> str:
         """What to do with the result at `path`, whose first record is given."""
+
+    def completed(self, record: Any, path: Path | None) -> tuple[Any, list[str]]:
+        """A log together with the part of its history that other files hold, and notes on what is missing."""
+        return record, []
 
     def made_from(self, record: Any) -> str | None:
         """The path of the chat that this one was compacted from, if the app records it."""
@@ -84,10 +96,3 @@ class Format(ABC):
 
     def is_session_of(self, path: Path, folder: Path) -> bool:
         return True
-
-
-def _name_in_text(message: Message) -> Message:
-    if not message.name:
-        return message
-    label = f"{message.name}: "
-    return replace(message, text=label + message.text.removeprefix(label), name=None)

@@ -29,6 +29,7 @@ _RECORD_WORDS = frozenset(
     {"call", "result", "output", "info", "warning", "error", "status", "event", "log", "remove"}
     | {*SYSTEM_ROLES, *RESULT_ROLES, *THINKING_TYPES}
 )
+_PASTE_NAME = re.compile(r"(?:paste|pasted[ _-](?:text|content))[\d _()-]*(?:\.txt)?|", re.IGNORECASE)
 _ROLE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
@@ -106,6 +107,14 @@ def read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder, *, joine
         chat.attachment(role, ATTACHMENT_KINDS[kind], _attachment_name(block), content=_attachment_text(block))
     else:
         chat.remove("unknown item")
+
+
+def read_upload(kind: str, name: object, text: object, role: Speaker, chat: ChatBuilder) -> None:
+    """Apps turn a long paste into a file with no name, or a stock one. It is still part of what was said."""
+    if as_text(text) and _PASTE_NAME.fullmatch(as_text(name)):
+        chat.say(role, text)
+    else:
+        chat.attachment(role, kind, name, content=text)
 
 
 def text_block(text: str, kind: str = "text") -> list[dict[str, str]]:

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from compactor.chat import Speaker
-from compactor.filtering import ChatBuilder
+from compactor.filtering import ChatBuilder, fields_of
 from compactor.formats.base import Format, NewChat, cannot_load
 from compactor.formats.blocks import name_field, speaker_of
+from compactor.formats.canvas import read_canvas, read_change
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, new_id, only
 from compactor.formats.tree import Node, active_branch, new_chain
 
 KEPT_KEYS = ("title", "create_time", "update_time", "default_model_slug", "gizmo_id", "is_archived", "is_starred")
+CANVAS_TOOLS = ("canmore.create_textdoc", "canmore.update_textdoc")
+THOUGHTS = ("thoughts", "reasoning_recap")
 _MARKER = re.compile("【[^【】\n]{0,40}†[^【】\n]{0,200}】|\ue200([^\ue200\ue201]*)\ue201|[\ue203-\ue206]")
 _ENTITY_NAME = re.compile('entity\ue202\\["[^"]*", ?"([^"]*)"')
 
@@ -33,7 +36,14 @@ class ChatGPT(Format):
         chat.inactive(
             sum(bool(dig(node, "message")) for node in as_dict(dig(record, "mapping")).values()) - len(messages)
         )
+        in_canvas = False
         for message in messages:
+            role = keyword(dig(message, "author", "role"))
+            # A canvas and the remark after it are one answer.
+            in_canvas = in_canvas and role != "user"
+            if _is_shown(message) and not in_canvas:
+                chat.begin(message.get("create_time"))
+            in_canvas = in_canvas or message.get("recipient") in CANVAS_TOOLS
             _read_message(message, chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
@@ -97,16 +107,30 @@ def _instructions(message: Node) -> str:
     return _text(content) if keyword(dig(message, "author", "role")) == "system" else ""
 
 
+def _is_shown(message: Node) -> bool:
+    """Calls and their results go with the message before them."""
+    is_call = as_text(message.get("recipient")) not in ("", "all", *CANVAS_TOOLS)
+    is_thought = keyword(dig(message, "content", "content_type")) in THOUGHTS
+    return not (is_call or is_thought or keyword(dig(message, "author", "role")) == "tool")
+
+
 def _read_message(message: Node, chat: ChatBuilder) -> None:
     content, role = as_dict(message.get("content")), keyword(dig(message, "author", "role"))
     kind, recipient = keyword(content.get("content_type")), as_text(message.get("recipient"))
     if role == "system" or kind == "user_editable_context":
         chat.system(_instructions(message))
-    elif kind in ("thoughts", "reasoning_recap"):
+    elif kind in THOUGHTS:
         chat.remove("thinking block", content.get("thoughts") or _text(content))
     elif role == "tool":
         status = keyword(dig(message, "metadata", "aggregate_result", "status"))
         chat.result(_text(content), failed=kind == "system_error" or status.startswith("failed"))
+        # Deep Research shows its report in a widget.
+        widget = fields_of(dig(message, "metadata", "chatgpt_sdk", "widget_state"))
+        if report := as_dict(widget.get("report_message")):
+            chat.begin(message.get("create_time"))
+            _read_speech(report, as_dict(report.get("content")), "assistant", chat)
+    elif recipient in CANVAS_TOOLS:
+        _read_textdoc(fields_of(_text(content)), chat)
     elif role == "assistant" and recipient not in ("", "all"):
         text = _text(content)
         is_query = recipient in ("browser", "web", "bio") and not text.startswith("{")
@@ -115,10 +139,21 @@ def _read_message(message: Node, chat: ChatBuilder) -> None:
         chat.remove("injected text", _text(content))
     elif kind not in ("text", "multimodal_text", "code", ""):
         chat.remove("unknown item")
-    else:
-        chat.begin(message.get("create_time"))
-        if speaker := speaker_of(role, chat, dig(message, "author", "name")):
-            _read_speech(message, content, speaker, chat)
+    elif speaker := speaker_of(role, chat, dig(message, "author", "name")):
+        _read_speech(message, content, speaker, chat)
+
+
+def _read_textdoc(fields: Node, chat: ChatBuilder) -> None:
+    kind, _, language = as_text(fields.get("type")).partition("/")
+    # A call that was cut off is no JSON, but still holds the draft.
+    read_canvas(
+        chat, fields.get("name"), fields.get("content") or fields.get("input"), language if kind == "code" else None
+    )
+    for update in dicts(fields.get("updates")):
+        if update.get("pattern") == ".*":
+            read_canvas(chat, "new version", update.get("replacement"), None)
+        else:
+            read_change(chat, update.get("pattern"), update.get("replacement"))
 
 
 def _read_speech(message: Node, content: Node, role: Speaker, chat: ChatBuilder) -> None:
@@ -138,6 +173,9 @@ def _read_speech(message: Node, content: Node, role: Speaker, chat: ChatBuilder)
 
 
 def _shown(marker: re.Match[str]) -> str:
-    """A citation is shown as nothing, a place or product by its name."""
+    """A citation is shown as nothing, a link with its address, a place or product by its name."""
+    match (marker[1] or "").split("\ue202"):
+        case ["url" | "video" | "navlist" | "link_title", title, target, *_]:
+            return f"[{title}]({target})" if target.startswith("http") else title
     entity = _ENTITY_NAME.match(marker[1] or "")
     return entity[1] if entity else ""

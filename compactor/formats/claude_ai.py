@@ -1,12 +1,14 @@
 """Claude.ai's export: each chat is a list of messages, linked into a tree in newer exports."""
 
-from pathlib import Path
+from itertools import groupby
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat, cannot_load
-from compactor.formats.blocks import read_content, speaker_of, text_block
-from compactor.formats.fields import as_text, dicts, dig, iso_now, new_id, without
+from compactor.formats.blocks import read_content, read_upload, speaker_of, text_block
+from compactor.formats.canvas import read_canvas, read_change
+from compactor.formats.fields import as_dict, as_text, dicts, dig, iso_now, new_id, without
 from compactor.formats.tree import Node, active_branch, new_chain
 
 PARENT = "parent_message_uuid"
@@ -56,23 +58,40 @@ def _read_message(message: Node, chat: ChatBuilder) -> None:
     chat.begin(message.get("created_at"))
     if not (speaker := speaker_of(message.get("sender"), chat)):
         return
-    files = {
-        as_text(file.get("file_name")): file for file in dicts(message.get("files")) + dicts(message.get("attachments"))
-    }
-    for name, file in files.items():
-        chat.attachment(speaker, "file", name, content=file.get("extracted_content"))
+    attachments = dicts(message.get("attachments"))
+    names = [file.get("file_name") for file in attachments]
+    for file in [file for file in dicts(message.get("files")) if file.get("file_name") not in names] + attachments:
+        read_upload("file", file.get("file_name"), file.get("extracted_content"), speaker, chat)
     # `text` repeats the blocks, thinking included.
     blocks = [block for block in dicts(message.get("content")) if block.get("text") or block.get("type") != "text"]
-    read_content(
-        [_shown(block) for block in blocks if block.get("type") != "token_budget"] or message.get("text"), speaker, chat
-    )
+    blocks = [block for block in blocks if block.get("type") != "token_budget"]
+    if not blocks:
+        read_content(message.get("text"), speaker, chat)
+    for is_artifact, run in groupby(blocks, _is_artifact):
+        if is_artifact:
+            for block in run:
+                _read_artifact(as_dict(block.get("input")), chat)
+        else:
+            read_content([_shown(block) for block in run], speaker, chat)
 
 
 def _shown(block: Node) -> Node:
-    if block.get("type") == "voice_note":
-        return {**block, "type": "text"}
-    if block.get("name") == "artifacts" and block.get("type") == "tool_use":
-        # Its `command` is "create" or "update", and nothing that was run.
-        artifact = block.get("input")
-        return {**block, "name": "write_artifact", "input": {"path": dig(artifact, "id"), "content": artifact}}
-    return block
+    return {**block, "type": "text"} if block.get("type") == "voice_note" else block
+
+
+def _is_artifact(block: Node) -> bool:
+    """Newer ones are files in the folder that the app offers for download."""
+    is_offered = block.get("name") in ("create_file", "str_replace") and "/outputs/" in as_text(
+        dig(block, "input", "path")
+    )
+    return block.get("type") == "tool_use" and (block.get("name") == "artifacts" or is_offered)
+
+
+def _read_artifact(fields: Node, chat: ChatBuilder) -> None:
+    if "old_str" in fields and not fields.get("content"):
+        read_change(chat, fields["old_str"], fields.get("new_str"))
+        return
+    path, kind = PurePosixPath(as_text(fields.get("path"))), as_text(fields.get("type"))
+    is_prose = (kind or path.suffix) in ("text/markdown", "text/plain", ".md", ".txt", "")
+    language = None if is_prose else as_text(fields.get("language")) or path.suffix[1:]
+    read_canvas(chat, fields.get("title") or path.name, fields.get("content") or fields.get("file_text"), language)

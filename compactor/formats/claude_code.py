@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from compactor.filtering import ChatBuilder, Tags, attributes, inside
+from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, without_closing
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
-from compactor.formats.claude_code_branch import Line, branch_of, is_queued_prompt, is_spoken
+from compactor.formats.claude_code_branch import LEAD, Line, branch_of, is_queued_prompt, is_spoken, origin_of
+from compactor.formats.claude_code_queue import with_queued_prompts
 from compactor.formats.claude_code_tasks import list_open_tasks, mark_failed_in_background
 from compactor.formats.container import first_lines
 from compactor.formats.fields import (
@@ -30,16 +31,17 @@ _TAGS = Tags(
     *("command-name", "command-args", "bash-input", "command-message", "system-reminder", "task-notification"),
     *("local-command-stdout", "local-command-stderr", "local-command-caveat", "bash-stdout", "bash-stderr"),
     *("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "teammate-message"),
+    "command-contents",
 )
 _CHANNEL = Tags("channel")
 _NOTICE = re.compile(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
+_APP_ORIGINS = ("task-notification", "coordinator", "peer")
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
-_SUMMARY_OPENING = "This session is being continued from a previous conversation"
-_SUMMARY_CLOSING = re.compile(
-    r"^(?:If you need specific details from before|(?:Please c|C)ontinue the conversation from where"
-    r"|Recent messages are preserved verbatim).*\n*",
-    re.MULTILINE,
-)
+# Another agent's words, with a lead-in and advice of the app's around them.
+_FROM_AGENT = re.compile(r"(?:[^\n]{1,100}:\n+)?<(?:teammate|agent|cross-session)-message ")
+_TEAMMATE = Tags("teammate-message")
+# The line with which the app points to a task's output.
+_POINTER = re.compile(r"(?<=</task-notification>)\n[^\n:]{1,80}: (?:[/~]|\w:\\)[^\n]*")
 # Lines that keep the app's books and hold nothing that was said.
 _BOOKKEEPING = (
     *("system", "progress", "attachment", "summary", "file-history", "queue-operation", "last-prompt", "pr-link"),
@@ -62,7 +64,7 @@ class ClaudeCode(Format):
         )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        lines = dicts(record)
+        lines = with_queued_prompts(dicts(record))
         chat.chat.project = _project(lines)
         superseded, active = branch_of(lines)
         chat.inactive(sum(map(is_spoken, lines)) - len(active))
@@ -141,12 +143,19 @@ def _read_user(line: Line, chat: ChatBuilder) -> None:
         chat.remove("unknown item")
     elif keyword(blocks[0].get("type")) != "tool_result":
         chat.begin(line.get("timestamp"))
+    text, origin = text_of(content), origin_of(line)
     if line.get("isCompactSummary"):
-        chat.say("summary", _bare_summary(text_of(content)))
-    elif "channel" in (dig(line, "origin", "kind"), dig(holder, "origin", "kind")) or _is_channel(text_of(content)):
-        _read_channel(text_of(content), chat)
-    elif line.get("isMeta") or holder.get("isMeta") or dig(line, "origin", "kind") == "task-notification":
-        chat.remove("injected text", text_of(content))
+        chat.say("summary", bare_summary(text))
+    elif origin == "channel":
+        _read_channel(text, chat)
+    elif origin != "human" and _FROM_AGENT.match(text):
+        _read_teammates(text, chat)
+    elif line.get("isMeta") or holder.get("isMeta") or origin in _APP_ORIGINS or line.get("promptSource") == "system":
+        chat.remove("injected text", text)
+    elif line.get("isSidechain") and text:
+        chat.say_typed(text, _TAGS, chat.as_parent_agent())
+    elif line.get("planContent"):
+        _read_typed(without_closing(text), chat)
     else:
         for block in blocks:
             match keyword(block.get("type")):
@@ -158,8 +167,13 @@ def _read_user(line: Line, chat: ChatBuilder) -> None:
                     read_block(block, "user", chat)
 
 
-def _is_channel(text: str) -> bool:
-    return text.startswith('<channel source="')
+def _read_teammates(text: str, chat: ChatBuilder) -> None:
+    """A teammate's task comes from the lead. All else is reports."""
+    for tag, piece in _TEAMMATE.split(text):
+        if tag and attributes(piece).get("teammate_id") == LEAD:
+            chat.say(chat.as_parent_agent(), inside(piece))
+        else:
+            chat.remove("injected text", piece)
 
 
 def _read_channel(text: str, chat: ChatBuilder) -> None:
@@ -170,14 +184,6 @@ def _read_channel(text: str, chat: ChatBuilder) -> None:
             chat.say("user", inside(piece))
         else:
             chat.remove("injected text", piece)
-
-
-def _bare_summary(text: str) -> str:
-    """The app's summary without the instructions around it, or the model's thinking before it."""
-    if text.startswith(_SUMMARY_OPENING):
-        text = text.partition("\n")[2]
-    text = f"\n{text}".partition("\nSummary:\n")[2] or text
-    return _SUMMARY_CLOSING.sub("", text).strip()
 
 
 def _read_result(block: Line, details: Line, chat: ChatBuilder) -> None:
@@ -197,7 +203,7 @@ def _read_typed(text: str, chat: ChatBuilder) -> None:
     if notice := _NOTICE.match(text):
         chat.remove("injected text", notice[0])
         text = text[notice.end() :].lstrip()
-    for tag, piece in _TAGS.split(text):
+    for tag, piece in _TAGS.split(_POINTER.sub("", text) if "</task-notification>" in text else text):
         match tag:
             case None:
                 chat.say("user", piece)

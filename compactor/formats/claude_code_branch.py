@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from compactor.formats.blocks import blocks_of
+from compactor.formats.blocks import blocks_of, text_of
 from compactor.formats.fields import as_dict, as_text, dig, keyword
 from compactor.formats.tree import ancestry
 
@@ -21,6 +21,14 @@ def is_queued_prompt(line: Line) -> bool:
     return queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None)
 
 
+def origin_of(line: Line) -> str:
+    """Who or what sent a line in the user's role. Older releases do not say, but for a channel's tag."""
+    if stated := as_text(dig(line, "origin", "kind") or dig(line, "attachment", "origin", "kind")):
+        return stated
+    text = text_of(dig(line, "message", "content") or dig(line, "attachment", "prompt"))
+    return "channel" if text.startswith('<channel source="') else ""
+
+
 def branch_of(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """The spoken lines that the app's own summaries replaced, and those that it would resume."""
     by_id = {as_text(line.get("uuid")) or f"line {number}": line for number, line in enumerate(lines)}
@@ -34,13 +42,17 @@ def branch_of(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     bridges = _across_summaries(by_id, parents, set(main), position)
     unbroken = parents | bridges
     moved = _relink_preserved(by_id, parents)
-    leaf = next((key for key in reversed(main) if "uuid" in by_id[key] and not by_id[key].get("isMeta")), main[-1])
+    leaf = next((key for key in reversed(main) if _can_be_last(by_id[key])), main[-1])
     active = _with_side_lines(set(ancestry(leaf, parents)), by_id, parents)
     whole = _with_side_lines(set(ancestry(leaf, unbroken)), by_id, unbroken) if bridges else active
     order = sorted(
         active.intersection(main), key=lambda key: (position[moved.get(key) or key], key in moved, position[key])
     )
     return [by_id[key] for key in main if key in whole and key not in active], [by_id[key] for key in order]
+
+
+def _can_be_last(line: Line) -> bool:
+    return "uuid" in line and (not line.get("isMeta") or origin_of(line) == "channel")
 
 
 def _is_side(line: Line) -> bool:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from compactor.filtering import ChatBuilder, Tags, fields_of, inside
+from compactor.filtering import ChatBuilder, Tags, bare_summary, fields_of, inside
 from compactor.formats.base import Format, NewChat, cannot_load
 from compactor.formats.blocks import blocks_of, read_block, speaker_of, text_block, text_of
 from compactor.formats.fields import as_text, dicts, dig, first_dicts, keyword, new_id, now_ms
@@ -14,7 +14,13 @@ Item = dict[str, Any]
 
 _TYPED = ("task", "feedback", "user_message", "answer", "user_input")
 _USER_TAGS = Tags(
-    *_TYPED, "environment_details", "file_content", "folder_content", "url_content", "explicit_instructions"
+    *_TYPED,
+    "mode_notice",
+    "environment_details",
+    "file_content",
+    "folder_content",
+    "url_content",
+    "explicit_instructions",
 )
 _REPLY_TAGS = Tags(
     *(
@@ -99,7 +105,8 @@ def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
         chat.begin(message.get("ts"))
         blocks = blocks_of(message.get("content"))
         if message.get("isSummary"):
-            chat.say("summary", text_of([block for block in blocks if not as_text(block.get("text")).startswith("<")]))
+            untagged = [block for block in blocks if not as_text(block.get("text")).startswith("<")]
+            chat.say("summary", bare_summary(text_of(untagged)))
         elif message.get("type") == "reasoning":
             chat.remove("thinking block", message.get("text"))
         elif message.get("isTruncationMarker"):
@@ -117,8 +124,11 @@ def _read_user(blocks: list[Item], chat: ChatBuilder) -> None:
         kind, text = keyword(block.get("type")), as_text(block.get("text"))
         if kind == "tool_result":
             failed = _FAILED.match(output := text_of(block.get("content")))
+            # The answer to a question tool is read with its result.
+            spoken = len(chat.chat.messages)
             read_block({**block, "is_error": True} if failed else block, "user", chat)
-            _read_feedback(output, block.get("tool_use_id"), chat)
+            if len(chat.chat.messages) == spoken:
+                _read_feedback(output, block.get("tool_use_id"), chat)
         elif kind != "text":
             read_block(block, "user", chat)
         elif text.startswith("<task>\n") and text.endswith("\n</task>"):

@@ -9,10 +9,11 @@ from typing import Any
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import text_block
-from compactor.formats.codex_items import Line, read_rollout
+from compactor.formats.codex_history import Line, base_of, current_rollouts, meta_of, sessions_folder, with_bases
+from compactor.formats.codex_items import live_items, read_rollout
 from compactor.formats.container import first_lines
-from compactor.formats.fields import app_folder, as_dict, as_text, dig, first_dicts, iso_now, keyword, only
-from compactor.formats.responses import message_item
+from compactor.formats.fields import as_text, dicts, dig, first_dicts, iso_now, keyword, only
+from compactor.formats.responses import message_item, opaque_history
 
 # Not the fields of forks and sub-agents, nor `history_mode`, which needs numbered lines.
 KEPT_META = ("originator", "cli_version", "model_provider", "base_instructions", "git")
@@ -32,13 +33,18 @@ class Codex(Format):
         )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        chat.chat.project = as_text(_meta(record).get("cwd")) or None
+        chat.chat.project = as_text(meta_of(record).get("cwd")) or None
         read_rollout(record, chat)
+        if base := base_of(meta_of(record)):
+            chat.system(f"The earlier turns of this chat are not here. They are in the Codex rollout {base}.")
+
+    def completed(self, record: Any, path: Path | None) -> tuple[Any, list[str]]:
+        return with_bases(record, path)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
         meta = {"id": _session_id(new.key), "timestamp": now, "cwd": new.old.project or str(Path.cwd())}
-        meta |= {"originator": "compact", "cli_version": "0.0.0", "source": "cli", **only(_meta(record), *KEPT_META)}
+        meta |= {"originator": "compact", "cli_version": "0.0.0", "source": "cli", **only(meta_of(record), *KEPT_META)}
         # A thread that names a provider resumes with no other, so only one that the user set up is named.
         if meta.get("model_provider") == "openai":
             del meta["model_provider"]
@@ -47,6 +53,8 @@ class Codex(Format):
             lines.append(
                 ("response_item", {"type": "message", "role": "developer", "content": text_block(text, "input_text")})
             )
+        old_items = (entry.item for entry in live_items(dicts(record), ChatBuilder()))
+        lines += [("response_item", item) for item in opaque_history(old_items)]
         for message in new.messages:
             # The model sees the item and the user the event. A session with no event is not listed.
             event = {"type": "user_message" if message.role == "user" else "agent_message", "message": message.text}
@@ -54,11 +62,11 @@ class Codex(Format):
         return [{"timestamp": now, "type": kind, "payload": payload} for kind, payload in lines]
 
     def next_step(self, path: Path, record: Any) -> str:
-        session = as_text(_meta(record).get("id"))
+        session = as_text(meta_of(record).get("id"))
         is_named = path.name.startswith("rollout-") and path.name.endswith(f"-{session}.jsonl")
-        if is_named and path.resolve().is_relative_to(_sessions().resolve()):
+        if is_named and path.resolve().is_relative_to(sessions_folder().resolve()):
             return f"codex resume {session}"
-        place = _sessions() / f"{datetime.now():%Y/%m/%d}" / (path.name if is_named else _rollout_name(session))
+        place = sessions_folder() / f"{datetime.now():%Y/%m/%d}" / (path.name if is_named else _rollout_name(session))
         return f"copy it to {place}, then: codex resume {session}"
 
     def file_name(self, stem: str, extension: str, key: str) -> str:
@@ -68,15 +76,11 @@ class Codex(Format):
         return f"rollout-*-{_session_id(key)}.jsonl"
 
     def session_files(self, folder: Path) -> Iterable[Path]:
-        return _sessions().rglob("rollout-*.jsonl")
+        return current_rollouts(sessions_folder().rglob("rollout-*.jsonl"))
 
     def is_session_of(self, path: Path, folder: Path) -> bool:
-        meta = _meta(list(first_lines(path, 1)))
+        meta = meta_of(list(first_lines(path, 1)))
         return Path(as_text(meta.get("cwd"))) == folder and not dig(meta, "source", "subagent")
-
-
-def _sessions() -> Path:
-    return app_folder("CODEX_HOME", ".codex") / "sessions"
 
 
 def _session_id(key: str) -> str:
@@ -85,8 +89,3 @@ def _session_id(key: str) -> str:
 
 def _rollout_name(session: str) -> str:
     return f"rollout-{datetime.now():%Y-%m-%dT%H-%M-%S}-{session}.jsonl"
-
-
-def _meta(record: Any) -> Line:
-    metas = (line.get("payload") for line in first_dicts(record) if keyword(line.get("type")) == "session_meta")
-    return as_dict(next(metas, None))

@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
+from compactor.formats.fields import whole_characters
 from compactor.formats.stream import WRAPPER_KEY
 
 Kind = Literal["json", "jsonl", "text"]
@@ -69,5 +70,4 @@ def _json(value: Any, indent: int | None) -> bytes:
 
 
 def _encode(text: str) -> bytes:
-    # A lone surrogate goes back to the JSON escape that it came from.
-    return text.encode("utf-8", "backslashreplace")
+    return whole_characters(text).encode()

@@ -7,7 +7,7 @@ from copy import deepcopy
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from compactor.filtering import ChatBuilder, reports_failure
+from compactor.filtering import ChatBuilder, answer_text, reports_failure
 from compactor.formats.base import Format, NewChat
 from compactor.formats.fields import (
     as_count,
@@ -67,7 +67,11 @@ class Copilot(Format):
             message = request.get("message")
             chat.say("user", message.get("text") if isinstance(message, dict) else message)
             for variable in dicts(dig(request, "variableData", "variables")):
-                if variable.get("kind") in ("file", "image") and not as_text(variable.get("id")).startswith("vscode."):
+                if variable.get("kind") == "paste":
+                    chat.say("user", variable.get("code"))
+                elif variable.get("kind") in ("file", "image") and not as_text(variable.get("id")).startswith(
+                    "vscode."
+                ):
                     chat.attachment("user", variable["kind"], variable.get("name"))
             _read_response(dicts(request.get("response")), chat)
             for result in as_dict(dig(request, "result", "metadata", "toolCallResults")).values():
@@ -141,6 +145,8 @@ def _read_response(items: list[Item], chat: ChatBuilder) -> None:
             target = as_dict(item.get("inlineReference"))
             name = item.get("name") or target.get("name") or PurePosixPath(_path(target.get("uri") or target)).name
             chat.say("assistant", f"`{name}`", joiner="")
+        elif kind == "questionCarousel":
+            _read_questions(item, chat)
         elif kind == "thinking":
             chat.remove("thinking block", item.get("value"))
         elif kind.startswith("toolInvocation"):
@@ -151,6 +157,12 @@ def _read_response(items: list[Item], chat: ChatBuilder) -> None:
                 chat.call("edit", {"path": path})
         elif not kind.startswith(_DISPLAY_KINDS):
             chat.remove("unknown item")
+
+
+def _read_questions(item: Item, chat: ChatBuilder) -> None:
+    for question in dicts(item.get("questions")):
+        wording = dig(question, "message", "value") or question.get("message") or question.get("title")
+        chat.answered(wording, answer_text(dig(item, "data", as_text(question.get("id")))))
 
 
 def _read_call(item: Item, chat: ChatBuilder) -> None:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from compactor.errors import CompactError, NotAChatError
 from compactor.formats.base import Format
 from compactor.formats.container import Layout
 from compactor.formats.fields import PROBE, as_dict, as_list
+from compactor.formats.log_lines import read_lines, whole_records
 from compactor.formats.registry import detect, read_chat
 from compactor.formats.source import Source, decode
-from compactor.formats.stream import WRAPPER_KEY, BrokenLine, JsonStream, Raw, read_lines
+from compactor.formats.stream import WRAPPER_KEY, JsonStream, Raw
 from compactor.limits import MAX_CHAT_BYTES, MAX_RECORD_BYTES, in_words
 
 ZIP_MARK = b"PK"
@@ -71,7 +73,7 @@ def load(data: bytes | Source, forced: Format | None = None) -> Document:
     """One chat is read at once; many are read as they are used, so the source must stay open."""
     source = Source(io.BytesIO(data), len(data)) if isinstance(data, bytes) else data
     if source.read(0, len(ZIP_MARK)) != ZIP_MARK:
-        return _Loader(lambda: decode(source.blocks()), source.size, forced).load()
+        return _Loader(lambda: decode(source.blocks()), source.size, forced, source.path).load()
     from compactor.formats.archive import Export
 
     export = Export(source)
@@ -83,6 +85,7 @@ class _Loader:
     texts: Callable[[], Iterator[str]]
     size: int
     forced: Format | None
+    path: Path | None = None
 
     @property
     def longest(self) -> int:
@@ -122,11 +125,9 @@ class _Loader:
     def _log(self, lines: list[Any]) -> Document:
         if not (format := self._format_of(lines)):
             raise NotAChatError(f"not a chat in {f'the {self.forced.name}' if self.forced else 'any known'} format")
-        broken = next((line for line in lines if isinstance(line, BrokenLine)), None)
-        if broken and not (broken is lines[-1] and broken.is_cut_off):
-            raise CompactError(f"not valid JSON: line {broken.number} is malformed")
-        warnings = ("its last line is half written and was left out",) if broken else ()
-        return Document(format, [lines[:-1] if broken else lines], Layout("jsonl"), None, warnings, self.size)
+        lines, torn = whole_records(lines)
+        record, missing = format.completed(lines, self.path)
+        return Document(format, [record], Layout("jsonl"), None, (*torn, *missing), self.size)
 
     def _lines(self) -> Iterator[Raw]:
         return read_lines(self.texts(), self.longest)

@@ -54,6 +54,11 @@ def keyword(value: object) -> str:
     return as_text(value).strip().lower()
 
 
+def whole_characters(text: str) -> str:
+    """Half an emoji, which providers refuse, becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def new_id() -> str:
     return str(uuid.uuid4())
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from compactor.chat import Message
 from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import SPEAKERS, blocks_of, speaker_of, text_of
@@ -26,6 +27,11 @@ _NOTICES = (
     "Here is a summary of changes in the user's editor",
     "System: Please continue.",
     "System: Potential loop detected",
+    "[System: ",
+)
+_INTERRUPTED = "[The previous response was interrupted before it completed.]"
+_SHELL = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n", re.DOTALL
 )
 _TAGS = Tags("hook_context", "state_snapshot", "scratchpad")
 _PROJECT = re.compile(r"(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)")
@@ -43,9 +49,10 @@ class GeminiCLI(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         superseded, live = replay(dicts(record) or [as_dict(record)], chat)
+        is_child = _header(record).get("kind") == "subagent"
         with chat.superseded() as earlier:
-            _read_messages(superseded, earlier)
-        _read_messages(live, chat)
+            _read_messages(superseded, earlier, is_child)
+        _read_messages(live, chat, is_child)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
@@ -96,7 +103,8 @@ class GeminiCheckpoint(Format):
 
     def compose(self, record: Any, new: NewChat) -> Any:
         # The app takes the first entry for its own setup, and does not show it.
-        turns = [{"role": "user", "parts": [{"text": SETUP}]}, *map(content_of, new.messages)]
+        setup = [Message("user", SETUP), Message("assistant", _CANNED_REPLIES[0])]
+        turns = list(map(content_of, setup + new.messages))
         return turns if isinstance(record, list) else {**only(record, "authType"), "history": turns}
 
     def next_step(self, path: Path, record: Any) -> str:
@@ -117,7 +125,7 @@ def _history(record: Any) -> object:
     return record.get("history") if isinstance(record, dict) else record
 
 
-def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
+def _read_messages(messages: list[Item], chat: ChatBuilder, is_child: bool) -> None:
     for message in messages:
         kind = keyword(message.get("type"))
         chat.begin(message.get("timestamp"))
@@ -125,6 +133,8 @@ def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
             chat.remove("injected text", text_of(message.get("content")))
         elif kind not in SPEAKERS:
             chat.remove("unknown item")
+        elif SPEAKERS[kind] == "user" and is_child:
+            read_parts(message.get("content"), chat.as_parent_agent(), chat)
         elif SPEAKERS[kind] == "user":
             _read_user(message.get("displayContent") or message.get("content"), chat)
         else:
@@ -149,6 +159,9 @@ def _read_user(parts: object, chat: ChatBuilder) -> None:
                 chat.chat.project = project[1].strip()
             if text != SETUP:
                 chat.remove("injected text", text)
+        elif shell := _SHELL.match(text):
+            chat.say("user", f"! {shell[1]}")
+            chat.remove("tool result", text[shell.end() :])
         else:
             typed, marker, files = text.partition(_FILES_START)
             in_files = bool(marker) and _FILES_END not in files
@@ -172,10 +185,11 @@ def _read_reply(message: Item, chat: ChatBuilder) -> None:
         chat.remove("thinking block", thought.get("description"))
     calls = dicts(message.get("toolCalls"))
     parts = [part for part in blocks_of(message.get("content")) if not (calls and part.get("functionCall"))]
-    if text_of(parts) in _CANNED_REPLIES:
+    if text_of(parts) not in (*_CANNED_REPLIES, _INTERRUPTED):
+        read_parts(parts, "assistant", chat)
+    elif text_of(parts) != _CANNED_REPLIES[0]:
+        # The first is part of the setup, which a result has too.
         chat.remove("injected text", text_of(parts))
-        return
-    read_parts(parts, "assistant", chat)
     for call in calls:
         failed = keyword(call.get("status")) in ("error", "cancelled")
         chat.call(call.get("name"), call.get("args"), call.get("id") or call.get("name"), failed=failed)

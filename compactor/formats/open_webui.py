@@ -9,7 +9,7 @@ from typing import Any
 
 from compactor.filtering import ChatBuilder, Tags, attributes, inside
 from compactor.formats.base import Format, NewChat
-from compactor.formats.blocks import read_content, speaker_of, text_of
+from compactor.formats.blocks import read_content, read_upload, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, only, with_new_ids, without
 from compactor.formats.responses import read_item
 from compactor.formats.tree import Node, active_branch, new_chain
@@ -36,9 +36,13 @@ class OpenWebUI(Format):
             chat.begin(message.get("timestamp"))
             if keyword(message.get("role")) == "system":
                 chat.system(text_of(message.get("content")))
+            elif keyword(message.get("role")) == "user" and dig(message, "meta", "internal"):
+                chat.remove("injected text", text_of(message.get("content")))
             elif speaker := speaker_of(message.get("role"), chat, is_shared and _author(message)):
                 for file in dicts(message.get("files")):
-                    chat.attachment(speaker, "image" if file.get("type") == "image" else "file", file.get("name"))
+                    kind = "image" if file.get("type") == "image" else "file"
+                    text = dig(file, "file", "data", "content") or file.get("content")
+                    read_upload(kind, file.get("name"), text, speaker, chat)
                 if speaker == "user":
                     read_content(message.get("content"), speaker, chat)
                 else:

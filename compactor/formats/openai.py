@@ -12,8 +12,6 @@ from compactor.formats.fields import as_dict, as_list, dicts, dig, keyword, with
 from compactor.formats.text_agents import with_real_calls
 
 LIST_KEYS = ("messages", "history", "traj", "conversation", "conversations")
-# Where agent runs and request logs keep the same history a second time.
-COPY_KEYS = ("trajectory", "choices")
 # The API refuses these in a name.
 _NOT_IN_NAMES = re.compile(r"[\s<|\\/>]+")
 
@@ -44,11 +42,8 @@ def with_messages(record: Any, messages: list[Any]) -> Any:
     """The same container, with other root keys kept."""
     if isinstance(record, list):
         return messages
-    root, key = with_new_ids(as_dict(record)), list_key(record) or "messages"
-    copies = [name for name in (*LIST_KEYS, *COPY_KEYS) if name != key and isinstance(root.get(name), list)]
-    if "submission" in as_dict(root.get("info")):
-        root["info"] = without(root["info"], "submission")
-    return {**without(root, *copies), key: messages}
+    # The reply in `choices` was read as the last message.
+    return {**with_new_ids(without(record, "choices")), list_key(record) or "messages": messages}
 
 
 class OpenAI(Format):
@@ -67,7 +62,7 @@ class OpenAI(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.system(text_of(dig(record, "system")))
-        read_messages(message_list(record), chat)
+        read_messages(_with_reply(record), chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         if record is None:
@@ -78,6 +73,14 @@ class OpenAI(Format):
 
     def next_step(self, path: Path, record: Any) -> str:
         return "send its messages in place of the old ones"
+
+
+def _with_reply(record: Any) -> list[Any]:
+    """A logged request holds its answer beside the messages."""
+    messages = message_list(record)
+    replies = [as_dict(choice.get("message")) for choice in dicts(dig(record, "choices"))[:1]]
+    is_answered = any(keyword(dig(last, "role")) == "assistant" for last in messages[-1:])
+    return messages if is_answered else messages + replies
 
 
 def _written(message: Message) -> dict[str, str]:

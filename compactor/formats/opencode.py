@@ -33,9 +33,10 @@ class OpenCode(Format):
         superseded, live = _branch(messages, dig(record, "info", "revert", "messageID"))
         chat.inactive(len(messages) - len(live))
         chat.system(_last_user(record).get("system"))
+        is_child = bool(dig(record, "info", "parentID"))
         with chat.superseded() as earlier:
-            _read_messages(superseded, earlier)
-        _read_messages(live, chat)
+            _read_messages(superseded, earlier, is_child)
+        _read_messages(live, chat, is_child)
 
     def compose(self, record: Any, new: NewChat) -> Any:
         # Import keeps the old text under any id that it already has.
@@ -91,10 +92,12 @@ def _branch(messages: list[Item], reverted: object) -> tuple[list[Item], list[It
     return [], messages
 
 
-def _read_messages(messages: list[Item], chat: ChatBuilder) -> None:
+def _read_messages(messages: list[Item], chat: ChatBuilder, is_child: bool) -> None:
     for message in messages:
         chat.begin(dig(message, "info", "time", "created"))
         if speaker := "summary" if _is_summary(message) else speaker_of(dig(message, "info", "role"), chat):
+            if is_child and speaker == "user":
+                speaker = chat.as_parent_agent()
             for part in dicts(message.get("parts")):
                 _read_part(part, speaker, chat)
 

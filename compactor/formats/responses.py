@@ -1,5 +1,7 @@
 """OpenAI Responses: a list of typed items, bare or under `input` and `output`."""
 
+from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from compactor.formats.fields import as_dict, as_list, dicts, first_dicts, keywo
 
 Item = dict[str, Any]
 
-OWN_ITEMS = ("function_call", "function_call_output", "custom_tool_call", "web_search_call", "reasoning")
+OWN_ITEMS = ("function_call", "function_call_output", "custom_tool_call", "web_search_call", "reasoning", "compaction")
 OWN_PARTS = ("input_text", "output_text")
 # They repeat the old history, or would bring it back from the server.
 OLD_KEYS = ("id", "output", "output_text", "usage", "previous_response_id", "conversation")
@@ -36,7 +38,7 @@ class Responses(Format):
 
     def compose(self, record: Any, new: NewChat) -> Any:
         system = [without(item, "id") for item in _items(record) if keyword(item.get("role")) in SYSTEM_ROLES]
-        items = system + [message_item(message) for message in new.messages]
+        items = system + opaque_history(_items(record)) + [message_item(message) for message in new.messages]
         return items if isinstance(record, list) else {**without(record, *OLD_KEYS), "input": items}
 
     def next_step(self, path: Path, record: Any) -> str:
@@ -55,6 +57,12 @@ def _items(record: Any) -> list[Item]:
     return dicts([{"role": "user", "content": asked}] if isinstance(asked, str) else asked) + dicts(
         record.get("output")
     )
+
+
+def opaque_history(items: Iterable[Item]) -> list[Item]:
+    """The API's encrypted summary, where it is the only record: no reply from before it is left among the items."""
+    opening = takewhile(lambda item: keyword(item.get("role")) != "assistant", items)
+    return [item for item in opening if keyword(item.get("type")) == "compaction"][-1:]
 
 
 def message_item(message: Message) -> Item:
@@ -79,5 +87,5 @@ def read_item(item: Item, chat: ChatBuilder, time: object = None) -> None:
         # The server's own tools carry their output in the call.
         if output := item.get("output") or item.get("outputs") or item.get("results"):
             chat.result(output)
-    else:
+    elif kind != "compaction":
         chat.remove("unknown item")

@@ -6,6 +6,7 @@ from typing import Any
 from compactor.chat import Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
+from compactor.formats.copies import without_copies
 from compactor.formats.fields import as_list, as_text, dicts, dig, first_dicts, iso_now, new_id, without
 
 Line = dict[str, Any]
@@ -48,7 +49,8 @@ class SillyTavern(Format):
         user = [header.get("user_name") or "User", *_names(old, "user")][-1]
         character = [header.get("character_name") or "Assistant", *_names(old, "assistant")][-1]
         narrators = [line.get("name") for line in old if _is_narration(line)]
-        metadata = {**without(header.get("chat_metadata"), *OLD_METADATA), "integrity": new_id()}
+        kept = without(header.get("chat_metadata"), *OLD_METADATA)
+        metadata = {**without_copies(kept, kept, new.old), "integrity": new_id()}
         lines = [{"user_name": user, "character_name": character, **header, "chat_metadata": metadata}]
         for message in new.messages:
             is_user = message.role == "user"

@@ -24,6 +24,7 @@ class Source:
     file: IO[bytes]
     # Fixed on opening, so that every pass over a growing log sees the same bytes.
     size: int
+    path: Path | None = None
 
     def blocks(self) -> Iterator[bytes]:
         for start in range(0, self.size, BLOCK):
@@ -52,7 +53,7 @@ def open_source(path: Path) -> Iterator[Source]:
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         if stat.S_ISREG(status.st_mode):
-            yield Source(file, status.st_size)
+            yield Source(file, status.st_size, path)
         else:
             with spooled(blocks_in(file)) as source:
                 yield source

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, read a piece at a time."""
+"""JSON, read a piece at a time."""
 
 import json
 import re
@@ -13,7 +13,7 @@ WRAPPER_KEY = "conversations"
 # A value that ends or fails this near the end of the text in hand may only be cut short, like `1e` or `-Infinit`.
 _EDGE = 16
 _NOT_SPACE = re.compile(r"\S")
-_DECODER = json.JSONDecoder()
+DECODER = json.JSONDecoder()
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class BrokenLine:
     """A line of JSON Lines that does not parse."""
 
     number: int
-    # It merely stops early, as a last line does while it is being written.
+    text: str
+    # It merely stops early, as a line does while it is being written, or after a crash.
     is_cut_off: bool
 
 
@@ -37,28 +38,12 @@ class Raw(NamedTuple):
         except json.JSONDecodeError as error:
             text = self.text.rstrip()
             is_cut_off = not text.endswith(("}", ",")) or error.pos >= len(text) or error.msg.startswith("Unterminated")
-            return BrokenLine(self.line, is_cut_off)
+            return BrokenLine(self.line, text, is_cut_off)
         except (ValueError, RecursionError):
-            return BrokenLine(self.line, is_cut_off=False)
+            return BrokenLine(self.line, self.text, is_cut_off=False)
 
 
-def read_lines(texts: Iterable[str], longest: int) -> Iterator[Raw]:
-    number, started = 1, [""]
-    for text in texts:
-        # Not splitlines(), which also breaks at U+2028 inside strings.
-        *ends, rest = text.split("\n")
-        for end in ends:
-            line, started = "".join([*started, end]), []
-            if line and not line.isspace():
-                yield Raw(line, number)
-            number += 1
-        started.append(rest)
-        _check_length(sum(map(len, started)), longest)
-    if line := "".join(started).rstrip():
-        yield Raw(line, number)
-
-
-def _check_length(length: int, longest: int) -> None:
+def check_length(length: int, longest: int) -> None:
     if length > longest:
         raise CompactError(f"a chat in it is over the limit of {in_words(longest)} for a file this large")
 
@@ -84,12 +69,12 @@ class JsonStream:
         return self._line() > self._first_line
 
     def has_more_lines(self) -> bool:
-        """Once the value is read: whether it was the first line of several."""
+        """Once the value is read: whether it was the first record of JSON Lines."""
         is_one_line = not self.spans_lines
-        has_more = bool(self._peek())
-        if has_more and not (is_one_line and self.spans_lines):
+        following = self._peek()
+        if following and not (is_one_line and (self.spans_lines or following == "{")):
             raise self._fault("Extra data")
-        return has_more
+        return bool(following)
 
     def expect_end(self) -> None:
         if self._peek():
@@ -149,7 +134,7 @@ class JsonStream:
         self._peek()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, end = DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 may_go_on = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _EDGE
                 if not (may_go_on and self._read_more()):
@@ -165,7 +150,7 @@ class JsonStream:
     def _read_more(self) -> bool:
         """At least double the unread text, so that a long value is parsed only a few times."""
         wanted = len(self._text) - self._at
-        _check_length(wanted, self._longest)
+        check_length(wanted, self._longest)
         more = []
         for text in filter(None, self._texts):
             more.append(text)

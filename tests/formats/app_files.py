@@ -16,7 +16,8 @@ SYSTEM = "Answer as a careful engineer."
 SPOKEN = [("user", ASK), ("assistant", LOOKING), ("assistant", ANSWER), ("user", FOLLOW_UP), ("assistant", DONE)]
 COMMAND = "pytest tests/test_export.py"
 ARGUMENTS = {"command": COMMAND}
-OUTPUT, THOUGHT, DEAD, INJECTED = "LEAK output", "LEAK thought", "LEAK dead branch", "LEAK injected"
+OUTPUT = "LEAK output of the export test"
+THOUGHT, DEAD, INJECTED = "LEAK thought", "LEAK dead branch", "LEAK injected"
 TIME, SECONDS = "2026-03-04T10:00:00Z", 1772618400
 REST = SPOKEN[2:]
 
