@@ -7,7 +7,7 @@ from compactor.chat import Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.copies import without_copies
-from compactor.formats.fields import as_list, as_text, dicts, dig, first_dicts, iso_now, new_id, without
+from compactor.formats.fields import as_list, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, without
 
 Line = dict[str, Any]
 
@@ -25,7 +25,7 @@ class SillyTavern(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         lines = _messages(record)
-        shared_roles = [role for role in ROLES if len(set(_names(lines, role))) > 1]
+        shared_roles = [role for role in ROLES if len(set(map(keyword, _names(lines, role)))) > 1]
         for line in lines:
             chat.begin(line.get("send_date"))
             if _role(line) in shared_roles or _is_narration(line):
