@@ -11,6 +11,7 @@ WIDEST = 110
 OTHER = "Other"
 EXAMPLES = (
     ("compact chat.json", "Write chat_a1b2c.json beside it."),
+    ("compact --latest --resume", "Carry on in a smaller session."),
     ("compact -r chats/ -o small/", "A whole folder, on all cores."),
     ("compact chat.json -m openai/gpt-6-luna", "A model writes the summary."),
     ("compact chat_a1b2c.json --lost", "See what the summary left out."),

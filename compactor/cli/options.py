@@ -48,7 +48,8 @@ def _target_names(ctx: typer.Context, args: list[str], incomplete: str) -> list[
 def compact(
     ctx: typer.Context,
     paths: list[str] | None = typer.Argument(None, metavar="PATH"),
-    latest: bool = option(FILES, "--latest", "This folder's newest coding-agent session."),
+    latest: bool = option(FILES, "--latest", "This project's newest coding-agent session."),
+    resume: bool = option(FILES, "--resume", "Then start the session's app on the result."),
     output: str | None = option(FILES, "-o --output PATH", "A file, a directory, or - for standard output."),
     recursive: bool = option(FILES, "-r --recursive", "Go into subdirectories."),
     jobs: int | None = option(FILES, "-j --jobs N", "Work on N files at once (default: all cores)."),
@@ -122,7 +123,15 @@ def compact(
 
             inputs = [str(latest_session(Path.cwd()))]
         return run_compaction(
-            inputs, output, settings, recursive=recursive, force=force, jobs=jobs, as_json=as_json, quiet=quiet
+            inputs,
+            output,
+            settings,
+            recursive=recursive,
+            force=force,
+            jobs=jobs,
+            as_json=as_json,
+            quiet=quiet,
+            resume=resume,
         )
 
     raise typer.Exit(exit_code(work))

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import reduce
 from operator import add
+from pathlib import Path
 
 from compactor.chat import RemovedKind
 from compactor.files.outcome import Outcome
@@ -88,6 +89,10 @@ def batch_lines(outcomes: list[Outcome], *, unstarted: int) -> list[Line]:
 
 def interrupted_line(*, several: bool) -> Line:
     return [("Interrupted", "bold yellow"), (": finished results stay; run it again to go on" if several else "", "")]
+
+
+def starting_line(program: str, copy: Path | None) -> Line:
+    return [("Starting ", "bold green"), (program, "bold"), (f" on a copy in {copy.parent}" if copy else "", "")]
 
 
 def offline_hint(outcomes: list[Outcome]) -> list[Line]:

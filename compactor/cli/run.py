@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 from compactor.cli import CLOSED_PIPE, INTERRUPTED, report
 from compactor.cli.screen import Screen
@@ -12,7 +14,9 @@ from compactor.errors import CompactError, UsageError, describe
 from compactor.files.batch import run_tasks
 from compactor.files.inputs import Task, is_batch, list_tasks
 from compactor.files.outcome import Outcome
+from compactor.files.resuming import app_for, ready_to_resume
 from compactor.formats import TARGETS, find_format
+from compactor.formats.resume import Resume, starting_folder
 from compactor.settings import Settings
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
@@ -51,18 +55,24 @@ def run_compaction(
     jobs: int | None,
     as_json: bool,
     quiet: bool,
+    resume: bool,
 ) -> int:
     if settings.source_format:
         find_format(settings.source_format)
     if settings.target_format:
         find_format(settings.target_format, TARGETS)
+    several = is_batch(paths)
+    if resume and several:
+        raise UsageError("--resume takes one chat file, not several or a directory")
     tasks = list_tasks(paths, output, recursive=recursive, force=force)
+    app = app_for(tasks[0], settings) if resume else None
+    # A model's library sets variables that are not meant for the app.
+    environment = dict(os.environ)
     if not settings.dry_run and any(task.to_stdout for task in tasks):
         if as_json:
             raise UsageError("--json and the new chat would share standard output; add -o FILE")
         if sys.__stdout__ is None:
             raise CompactError("standard output is closed; add -o FILE")
-    several = is_batch(paths)
     screen = Screen(quiet=quiet)
     outcomes = []
     try:
@@ -82,10 +92,22 @@ def run_compaction(
         screen.table(outcomes)
         screen.show(report.batch_lines(outcomes, unstarted=len(tasks) - len(outcomes)))
     else:
-        screen.show(report.single_lines(outcomes[0], bars=screen.is_terminal))
+        shown = replace(outcomes[0], next_step=None) if app else outcomes[0]
+        screen.show(report.single_lines(shown, bars=screen.is_terminal))
     if not settings.uses_model and not settings.model:
         screen.show(report.offline_hint(outcomes))
-    return FAILED if any(outcome.has_failed for outcome in outcomes) else DONE
+    if any(outcome.has_failed for outcome in outcomes):
+        return FAILED
+    return _resume(ready_to_resume(outcomes[0], app), environment, screen) if app else DONE
+
+
+def _resume(resume: Resume, environment: dict[str, str], screen: Screen) -> int:
+    from compactor.cli.launch import launch
+
+    if resume.folder and starting_folder(resume.folder) != Path(resume.folder):
+        screen.show([report.warning_line(f"the session's folder {resume.folder} is not there; starting in this one")])
+    screen.show([report.starting_line(resume.command[0], resume.place)])
+    return launch(resume, environment)
 
 
 def _result_line(task: Task, outcome: Outcome, *, as_json: bool, dry_run: bool) -> str | None:

@@ -8,10 +8,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from compactor.errors import CompactError, os_cause
+
 PRIVATE = 0o600
 _STAGED_NAME = re.compile(r"\.compact-[0-9a-f]{16}\.tmp")
 # Where files cannot be locked, one counts as left behind after this many seconds without a write.
 STALE_AFTER = 3600
+
+
+@contextmanager
+def writing_to(place: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CompactError(f"cannot write to {place}: {os_cause(error)}") from error
 
 
 @contextmanager

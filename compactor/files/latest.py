@@ -1,5 +1,6 @@
 """Find the newest coding-agent session of a folder."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,8 +10,27 @@ from compactor.formats import FORMATS, Format, load, open_source, read_chat
 
 
 def latest_session(folder: Path) -> Path:
-    """Sessions in which nothing was said, and results that nobody has chatted on in, are passed over."""
+    """The newest session of the folder or, if it has none, of the nearest one above it in the same project."""
     folder = folder.resolve()
+    for candidate in _up_to_project_root(folder):
+        if path := _newest_in(candidate):
+            return path
+    raise CompactError(
+        f"no Claude Code, Codex or Gemini CLI session was started in {folder} or above it in its project; "
+        "run this in the project's folder, or name the file"
+    )
+
+
+def _up_to_project_root(folder: Path) -> Iterator[Path]:
+    """A project ends at a repository's root, and below the home folder."""
+    yield folder
+    home = Path.home().resolve()
+    while not (folder / ".git").is_dir() and not home.is_relative_to(folder.parent) and folder != folder.parent:
+        yield (folder := folder.parent)
+
+
+def _newest_in(folder: Path) -> Path | None:
+    """Sessions in which nothing was said, and results that nobody has chatted on in, are passed over."""
     found: list[tuple[float, Path, Format]] = []
     for format in FORMATS:
         for path in format.session_files(folder):
@@ -19,10 +39,7 @@ def latest_session(folder: Path) -> Path:
     for _, path, format in sorted(found, key=lambda session: session[:2], reverse=True):
         if format.is_session_of(path, folder) and _is_worth_compacting(path):
             return path
-    raise CompactError(
-        f"no Claude Code, Codex or Gemini CLI session was started in {folder}; "
-        "run this in the project's folder, or name the file"
-    )
+    return None
 
 
 def _is_worth_compacting(path: Path) -> bool:

@@ -45,13 +45,18 @@ class Fingerprint:
         return (content_digest(f"{self.content}{self.settings}{attempt}".encode()) for attempt in count())
 
 
+def fresh_key() -> str:
+    """For a result that the user names. Its ids must differ from those of a result that an app already has."""
+    return os.urandom(32).hex()
+
+
 def result_path(folder: Path, source: Path | None, format: Format, extension: str, key: str) -> Path:
     """The file that has this key's name already, or else the name for a new one."""
     if (pattern := format.name_pattern(key)) and (found := next(folder.glob(pattern), None)):
         return found
     stem = os.fsencode(source.stem if source else "chat")
     short = os.fsdecode(stem) if len(stem) <= LONGEST_STEM else stem[:LONGEST_STEM].decode(errors="ignore")
-    return folder / format.file_name(short, extension, key)
+    return folder / (format.listed_name(folder, key) or format.file_name(short, extension, key))
 
 
 def holds_untouched_results(source: Source, document: Document) -> bool:

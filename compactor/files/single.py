@@ -3,17 +3,17 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compactor.errors import CompactError, EngineError, NotAChatError, describe, os_cause
-from compactor.files.atomic import publish, staged
+from compactor.files.atomic import publish, staged, writing_to
 from compactor.files.earlier import earlier_result, is_itself_a_result
 from compactor.files.inputs import Task
 from compactor.files.lenient import may_be_other_data
-from compactor.files.naming import EXTENSIONS, result_path
+from compactor.files.naming import EXTENSIONS, fresh_key, result_path
 from compactor.files.outcome import Outcome, engine_name
 from compactor.files.records import Tally
 from compactor.files.rewrite import ALREADY_A_RESULT, Rewrite
@@ -42,16 +42,6 @@ def run_task(task: Task, settings: Settings, summariser: Summariser, jobs: int =
         return Outcome(path, "failed", reason=f"cannot be read: {os_cause(error)}")
     except Exception as error:
         return Outcome(path, "failed", reason=describe(error), is_fatal=isinstance(error, EngineError))
-
-
-@contextmanager
-def _writing_to(place: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise CompactError(f"cannot write to {place}: {os_cause(error)}") from error
 
 
 @dataclass(frozen=True)
@@ -83,14 +73,14 @@ class _Run(Rewrite):
     def _to_stdout(self) -> Outcome:
         tally = Tally()
         # Held back until it is whole, so that a failure prints nothing.
-        with spooled(self.chunks(tally, next(self.fingerprint.keys()))) as new:
+        with spooled(self.chunks(tally, fresh_key())) as new:
             if not self.settings.dry_run:
-                with _writing_to("standard output"):
+                with writing_to("standard output"):
                     print_chat(new if tally.changed else self.data)
         return self._saved(self._outcome(tally, None))
 
     def _to_file(self, path: Path) -> Outcome:
-        key = next(self.fingerprint.keys())
+        key = fresh_key()
         if path.exists() and self._is_source(path):
             raise CompactError(f"{path} is the source itself, which is never replaced")
         if os.path.lexists(path) and not self.task.force:
@@ -116,7 +106,7 @@ class _Run(Rewrite):
             chunks = list(chunks)
             if not tally.changed:
                 return self._skipped(tally, path)
-        with _writing_to(path.parent), staged(path.parent, chunks, self._source_stat()) as new:
+        with writing_to(path.parent), staged(path.parent, chunks, self._source_stat()) as new:
             if not tally.changed:
                 return self._skipped(tally, path)
             if not self._place(new, path):
@@ -134,7 +124,7 @@ class _Run(Rewrite):
         """`-o FILE` always gives a file, so that a script can rely on it."""
         if self.task.output_file is None and self.task.source:
             return self._outcome(tally, None)
-        with _writing_to(path.parent), staged(path.parent, self.data.blocks(), self._source_stat()) as copy:
+        with writing_to(path.parent), staged(path.parent, self.data.blocks(), self._source_stat()) as copy:
             self._place(copy, path)
         return replace(self._outcome(tally, None), output=path)
 
@@ -156,7 +146,7 @@ class _Run(Rewrite):
         if self.output.format.is_coding_agent:
             # Its resume command may need the id inside.
             with suppress(CompactError, OSError), open_source(path) as result:
-                record = load(result).records[0]
+                record = load(result, self.output.format).records[0]
         return self.output.format.next_step(path, record)
 
     def _outcome(self, tally: Tally, path: Path | None) -> Outcome:

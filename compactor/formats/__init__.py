@@ -3,6 +3,7 @@
 from compactor.formats.base import Format, NewChat
 from compactor.formats.document import Document, load
 from compactor.formats.registry import FORMATS, TARGETS, detect, find_format, read_chat
+from compactor.formats.resume import Resume
 from compactor.formats.source import Source, open_source
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Document",
     "Format",
     "NewChat",
+    "Resume",
     "Source",
     "detect",
     "find_format",

@@ -1,5 +1,6 @@
 """What a format provides, and what it is given to write."""
 
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -7,13 +8,20 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from compactor.chat import Chat, Message, Speaker
+from compactor.errors import CompactError
 from compactor.filtering import ChatBuilder
 from compactor.formats.copies import without_copies
 from compactor.formats.fields import whole_characters
+from compactor.formats.resume import Resume
 
 
 def cannot_load(app: str) -> str:
     return f"{app} cannot load a file; use --to markdown and paste the result into a new chat"
+
+
+def session_id(key: str) -> str:
+    """For an app that wants the same id in a file's name and inside it."""
+    return str(uuid.UUID(key[:32], version=4))
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Format(ABC):
     is_coding_agent: ClassVar[bool] = False
     # Its chats are examples for training, which need a turn of the assistant's.
     is_training_data: ClassVar[bool] = False
+    # The app that `--resume` starts. A format that names one has `resume`; any other has its own `next_step`.
+    program: ClassVar[str] = ""
 
     @abstractmethod
     def recognises(self, record: Any) -> bool: ...
@@ -71,9 +81,13 @@ class Format(ABC):
     def compose(self, record: Any, new: NewChat) -> Any:
         """The format's own part of `write`."""
 
-    @abstractmethod
+    def resume(self, path: Path, record: Any) -> Resume:
+        """How the app is started on the chat at `path`, whose record is given. This changes nothing."""
+        raise CompactError(f"no app can be started on a {self.name} file")
+
     def next_step(self, path: Path, record: Any) -> str:
         """What to do with the result at `path`, whose first record is given."""
+        return self.resume(path, record).as_step()
 
     def completed(self, record: Any, path: Path | None) -> tuple[Any, list[str]]:
         """A log together with the part of its history that other files hold, and notes on what is missing."""
@@ -85,6 +99,10 @@ class Format(ABC):
 
     def file_name(self, stem: str, extension: str, key: str) -> str:
         return f"{stem}_{key[:5]}{extension}"
+
+    def listed_name(self, folder: Path, key: str) -> str | None:
+        """The name to use in place of `file_name`, if the app lists this folder's files only under such names."""
+        return None
 
     def name_pattern(self, key: str) -> str | None:
         """A glob for the result, if `file_name` differs from run to run."""

@@ -5,16 +5,26 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from compactor.chat import Message
 from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, without_closing
-from compactor.formats.base import Format, NewChat
+from compactor.formats.base import Format, NewChat, session_id
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
 from compactor.formats.claude_code_branch import LEAD, Line, branch_of, is_queued_prompt, is_spoken, origin_of
 from compactor.formats.claude_code_queue import with_queued_prompts
+from compactor.formats.claude_code_session import (
+    SYNTHETIC,
+    folder_name,
+    is_listed,
+    model_of,
+    opening_lines,
+    own_title,
+    projects_folder,
+    sessions_in,
+)
 from compactor.formats.claude_code_tasks import list_open_tasks, mark_failed_in_background
 from compactor.formats.container import first_lines
 from compactor.formats.fields import (
     PROBE,
-    app_folder,
     as_dict,
     as_list,
     as_text,
@@ -22,9 +32,11 @@ from compactor.formats.fields import (
     dig,
     iso_now,
     keyword,
+    last_text,
     new_id,
-    shell_path,
 )
+from compactor.formats.resume import Resume, plain_name
+from compactor.formats.titles import title_of
 from compactor.formats.tree import new_chain
 
 _TAGS = Tags(
@@ -46,9 +58,8 @@ _POINTER = re.compile(r"(?<=</task-notification>)\n[^\n:]{1,80}: (?:[/~]|\w:\\)[
 _BOOKKEEPING = (
     *("system", "progress", "attachment", "summary", "file-history", "queue-operation", "last-prompt", "pr-link"),
     *("permission-mode", "mode", "ai-title", "custom-title", "tag", "agent-", "api-request", "cost-state", "atis-"),
+    "worktree-state",
 )
-# The app cuts a longer folder name here and adds a hash.
-_LONGEST_FOLDER = 200
 
 
 class ClaudeCode(Format):
@@ -56,6 +67,7 @@ class ClaudeCode(Format):
     converts_as = "jsonl"
     has_system_prompt = False
     is_coding_agent = True
+    program = "claude"
 
     def recognises(self, record: Any) -> bool:
         return any(
@@ -65,11 +77,11 @@ class ClaudeCode(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         lines = with_queued_prompts(dicts(record))
-        chat.chat.project = _project(lines)
         superseded, active = branch_of(lines)
+        chat.chat.project = last_text([*lines, *active], "cwd")
+        chat.chat.title = own_title(lines)
         chat.inactive(sum(map(is_spoken, lines)) - len(active))
         for line in lines:
-            chat.chat.title = as_text(line.get("customTitle") or line.get("aiTitle")) or chat.chat.title
             if not is_spoken(line) and not keyword(line.get("type")).startswith(_BOOKKEEPING):
                 chat.remove("unknown item")
         with chat.superseded() as earlier:
@@ -79,44 +91,57 @@ class ClaudeCode(Format):
         list_open_tasks(active, chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
+        old = dicts(record)
+        active = branch_of(old)[1]
         # With the old sessionId, the app would append to the original file.
-        shared = {"isSidechain": False, "sessionId": new_id(), "cwd": new.old.project or str(Path.cwd())}
-        lines: list[Line] = []
-        for message, (own, parent, _) in zip(new.messages, new_chain(len(new.messages)), strict=True):
-            body: Line = {"role": message.role, "content": message.text}
-            if message.role == "assistant":
-                body |= {"type": "message", "id": f"msg_{new_id()}", "content": text_block(message.text)}
-                body |= {"stop_reason": "end_turn", "usage": {"input_tokens": 0, "output_tokens": 0}}
-            link = {"uuid": own, "parentUuid": parent}
-            lines.append({"type": message.role, **link, **shared, "timestamp": iso_now(), "message": body})
+        session = session_id(new.key)
+        shared = {"isSidechain": False, "sessionId": session, "cwd": new.old.project or str(Path.cwd())}
+        shared |= {"gitBranch": branch} if (branch := last_text(active, "gitBranch")) else {}
+        model = model_of(active)
+        bodies = [_body(message, model) for message in new.messages]
+        if model and all(message.role == "user" for message in new.messages):
+            # The app takes the model from the last reply, so there must be one. An empty one says nothing.
+            bodies.insert(1, _body(Message("assistant"), model))
+        lines: list[Line] = [
+            {"type": body["role"], "uuid": own, "parentUuid": parent, **shared, "timestamp": iso_now(), "message": body}
+            for body, (own, parent, _) in zip(bodies, new_chain(len(bodies)), strict=True)
+        ]
         if new.old.messages[0].role == "summary" and new.messages[0].text == new.old.messages[0].text:
             # Kept whole, the app's own summary must not turn into the user's words.
             lines[0]["isCompactSummary"] = True
-        return lines
+        return opening_lines(old, session, title_of(new.old)) + lines
 
-    def next_step(self, path: Path, record: Any) -> str:
+    def resume(self, path: Path, record: Any) -> Resume:
+        active = branch_of(dicts(record))[1]
+        folder, session = last_text(active, "cwd"), plain_name(last_text(active, "sessionId"))
+        place = None
+        if session and not is_listed(path.parent):
+            # The app carries such a chat on in a file of its own, which then holds the later turns.
+            path = next(projects_folder().glob(f"*/{session}.jsonl"), path)
         if path.suffix != ".jsonl":
-            return "give it a name that ends in .jsonl, then: claude --resume PATH"
-        return f"claude --resume {shell_path(path)}"
+            path = place = projects_folder() / folder_name(folder or str(Path.cwd())) / f"{session}.jsonl"
+        return Resume((self.program, "--resume", str(path.absolute())), folder, place)
+
+    def listed_name(self, folder: Path, key: str) -> str | None:
+        return f"{session_id(key)}.jsonl" if is_listed(folder) else None
 
     def session_files(self, folder: Path) -> Iterable[Path]:
-        name = _folder_name(str(folder))
-        pattern = name if len(name) <= _LONGEST_FOLDER else name[:_LONGEST_FOLDER] + "*"
-        found = app_folder("CLAUDE_CONFIG_DIR", ".claude").glob(f"projects/{pattern}/*.jsonl")
-        return (path for path in found if not path.name.startswith("agent-"))
+        return (path for path in sessions_in(folder) if not path.name.startswith("agent-"))
 
     def is_session_of(self, path: Path, folder: Path) -> bool:
         # my_app and my-app share a folder of sessions.
-        project = _project(first_lines(path, PROBE)) or str(folder)
-        return Path(project) == folder or _folder_name(project) != _folder_name(str(folder))
+        started_in = filter(None, (as_text(dig(line, "cwd")) for line in first_lines(path, PROBE)))
+        project = next(started_in, str(folder))
+        return Path(project) == folder or folder_name(project) != folder_name(str(folder))
 
 
-def _folder_name(project: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9]", "-", project)
-
-
-def _project(lines: Iterable[Any]) -> str | None:
-    return next(filter(None, (as_text(dig(line, "cwd")) for line in lines)), None)
+def _body(message: Message, model: str | None) -> Line:
+    if message.role != "assistant":
+        return {"role": message.role, "content": message.text}
+    content = text_block(message.text) if message.text else []
+    body: Line = {"role": "assistant", "type": "message", "id": f"msg_{new_id()}", "content": content}
+    body |= {"stop_reason": "end_turn", "usage": {"input_tokens": 0, "output_tokens": 0}}
+    return body | {"model": model} if model else body
 
 
 def _read_lines(lines: list[Line], chat: ChatBuilder) -> None:
@@ -125,7 +150,7 @@ def _read_lines(lines: list[Line], chat: ChatBuilder) -> None:
         message = as_dict(line.get("message"))
         if keyword(line.get("type")) != "assistant":
             _read_user(line, chat)
-        elif message.get("model") == "<synthetic>" or line.get("isApiErrorMessage"):
+        elif message.get("model") == SYNTHETIC or line.get("isApiErrorMessage"):
             chat.remove("injected text", text_of(message.get("content")))
         else:
             # One reply is split over several lines.

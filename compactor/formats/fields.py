@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import time
 import uuid
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,11 @@ def dig(value: object, *keys: str) -> Any:
     return value
 
 
+def last_text(items: Sequence[Any], *keys: str) -> str | None:
+    """A nested field of the last item that has text in it."""
+    return next(filter(None, (as_text(dig(item, *keys)) for item in reversed(items))), None)
+
+
 def keyword(value: object) -> str:
     """A role or type name, whatever its case."""
     return as_text(value).strip().lower()
@@ -90,7 +96,10 @@ def iso_now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def shell_line(words: Iterable[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 def shell_path(path: Path) -> str:
     """The path as it is typed in a command, from any folder."""
-    full = str(path.absolute())
-    return subprocess.list2cmdline([full]) if os.name == "nt" else shlex.quote(full)
+    return shell_line([str(path.absolute())])

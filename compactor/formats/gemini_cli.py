@@ -13,9 +13,22 @@ from compactor.chat import Message
 from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import SPEAKERS, blocks_of, speaker_of, text_of
-from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, iso_now, keyword, new_id, only
+from compactor.formats.fields import (
+    as_dict,
+    as_text,
+    dicts,
+    dig,
+    first_dicts,
+    iso_now,
+    keyword,
+    last_text,
+    new_id,
+    only,
+)
 from compactor.formats.gemini_api import are_contents, content_of, read_parts
 from compactor.formats.gemini_cli_log import replay
+from compactor.formats.resume import Resume, plain_name, starting_folder
+from compactor.formats.titles import title_of
 
 Item = dict[str, Any]
 
@@ -42,13 +55,16 @@ class GeminiCLI(Format):
     name = "gemini-cli"
     has_system_prompt = False
     is_coding_agent = True
+    program = "gemini"
 
     def recognises(self, record: Any) -> bool:
         header = _header(record)
         return "sessionId" in header and "projectHash" in header
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
-        superseded, live = replay(dicts(record) or [as_dict(record)], chat)
+        superseded, live = replay(_lines(record), chat)
+        chat.chat.project = as_text(_header(record).get("cwd")) or None
+        chat.chat.title = last_text([line.get("$set", line) for line in _lines(record)], "summary")
         is_child = _header(record).get("kind") == "subagent"
         with chat.superseded() as earlier:
             _read_messages(superseded, earlier, is_child)
@@ -57,7 +73,9 @@ class GeminiCLI(Format):
     def compose(self, record: Any, new: NewChat) -> Any:
         now = iso_now()
         header = {"sessionId": new_id(), "projectHash": "", "startTime": now, "lastUpdated": now}
-        header |= only(_header(record), "projectHash", "directories")
+        header |= only(_header(record), "projectHash", "directories") | {"summary": title_of(new.old)}
+        # The app has no fields for these two, and passes over ours.
+        header |= {key: value for key, value in (("cwd", new.old.project), ("model", _model(record))) if value}
         messages = [
             {"id": new_id(), "timestamp": now, "type": "user", "content": [{"text": message.text}]}
             if message.role == "user"
@@ -66,12 +84,16 @@ class GeminiCLI(Format):
         ]
         return [header, *messages] if isinstance(record, list) else {**header, "messages": messages}
 
-    def next_step(self, path: Path, record: Any) -> str:
-        command = f"gemini --resume {as_text(_header(record).get('sessionId'))}"
-        if path.name.startswith("session-") and path.resolve().is_relative_to(_home().resolve()):
-            return command
-        name = path.name if path.name.startswith("session-") else f"session-{path.name}"
-        return f"copy it to {_home() / 'tmp' / 'PROJECT' / 'chats' / name}, then: {command}"
+    def resume(self, path: Path, record: Any) -> Resume:
+        header, path = _header(record), path.absolute()
+        folder = as_text(header.get("cwd"))
+        with suppress(OSError, ValueError):
+            folder = (path.parent.parent / ".project_root").read_text(encoding="utf-8").strip()
+        # The app finds an id only among the sessions of the folder that it starts in.
+        is_listed = path in self.session_files(starting_folder(folder).resolve())
+        chat = ("--resume", plain_name(header.get("sessionId"))) if is_listed else ("--session-file", str(path))
+        model = ("--model", name) if (name := _model(record)) else ()
+        return Resume((self.program, *chat, *model), folder)
 
     def session_files(self, folder: Path) -> Iterable[Path]:
         # Older releases name a project's folder by the hash of its path, newer ones list it.
@@ -119,6 +141,17 @@ def _home() -> Path:
 
 def _header(record: Any) -> Item:
     return as_dict(record[0] if isinstance(record, list) and record else record)
+
+
+def _lines(record: Any) -> list[Item]:
+    return dicts(record) or [as_dict(record)]
+
+
+def _model(record: Any) -> str:
+    """The model of all its replies. If they differ, the app was choosing one for each request, and should go on."""
+    replies = replay(_lines(record), ChatBuilder())[1]
+    models = {plain_name(reply.get("model")) for reply in replies} - {""} or {plain_name(_header(record).get("model"))}
+    return models.pop() if len(models) == 1 else ""
 
 
 def _history(record: Any) -> object:

@@ -8,12 +8,16 @@ from compactor.chat import Speaker
 from compactor.filtering import ChatBuilder, reports_failure
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import speaker_of
-from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, keyword, now_ms, only, shell_path
+from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, keyword, now_ms, only
 from compactor.formats.gemini_api import media_kind
+from compactor.formats.resume import Resume, plain_name
+from compactor.formats.titles import title_of
 
 Item = dict[str, Any]
 
-KEPT_INFO = ("slug", "projectID", "directory", "title", "version")
+KEPT_INFO = ("slug", "projectID", "directory", "version")
+# What the app calls a session until a model has named it.
+_UNNAMED = ("New session - ", "Child session - ")
 _BOOKKEEPING = ("step-start", "step-finish", "patch", "snapshot", "compaction", "agent", "retry")
 _NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
 _FEEDBACK = "with the following feedback:"
@@ -22,13 +26,15 @@ _FEEDBACK = "with the following feedback:"
 class OpenCode(Format):
     name = "opencode"
     is_coding_agent = True
+    program = "opencode"
 
     def recognises(self, record: Any) -> bool:
         return any("info" in message and "parts" in message for message in first_dicts(dig(record, "messages")))
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.chat.project = as_text(dig(record, "info", "directory")) or None
-        chat.chat.title = as_text(dig(record, "info", "title")) or None
+        if not (title := as_text(dig(record, "info", "title"))).startswith(_UNNAMED):
+            chat.chat.title = title or None
         messages = dicts(dig(record, "messages"))
         superseded, live = _branch(messages, dig(record, "info", "revert", "messageID"))
         chat.inactive(len(messages) - len(live))
@@ -43,7 +49,7 @@ class OpenCode(Format):
         start = now_ms() - len(new.messages)
         session, asked = _new_id("ses", ~(start << 12)), _new_id("msg", start << 12)
         user = {"agent": "build", "model": {"providerID": "", "modelID": ""}} | only(
-            _last_user(record), "agent", "model", "system"
+            _last_user(record), "agent", "model", "variant", "system"
         )
         folder = new.old.project or ""
         reply = {"mode": user["agent"], "agent": user["agent"], **only(user["model"], "providerID", "modelID")}
@@ -59,10 +65,15 @@ class OpenCode(Format):
             part = {"id": _new_id("prt", time << 12), "sessionID": session, "messageID": own}
             messages.append({"info": info, "parts": [{**part, "type": "text", "text": message.text}]})
         times = {"created": start, "updated": now_ms()}
-        return {"info": {"id": session, **only(record.get("info"), *KEPT_INFO), "time": times}, "messages": messages}
+        about = {"id": session, **only(record.get("info"), *KEPT_INFO), "title": title_of(new.old), "time": times}
+        return {"info": about, "messages": messages}
 
-    def next_step(self, path: Path, record: Any) -> str:
-        return f"opencode import {shell_path(path)} && opencode --session {as_text(dig(record, 'info', 'id'))}"
+    def resume(self, path: Path, record: Any) -> Resume:
+        return Resume(
+            (self.program, "--session", plain_name(dig(record, "info", "id"))),
+            as_text(dig(record, "info", "directory")),
+            before=(self.program, "import", str(path.absolute())),
+        )
 
 
 def _new_id(prefix: str, order: int) -> str:
