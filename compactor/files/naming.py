@@ -9,6 +9,7 @@ from pathlib import Path
 
 from compactor.chat import Chat
 from compactor.formats import Document, Format, Source, read_chat
+from compactor.formats.base import NAME_DIGITS
 from compactor.settings import Settings
 from compactor.summary.markup import TITLE
 from compactor.summary.parse import is_untouched_result
@@ -43,6 +44,11 @@ class Fingerprint:
     def keys(self) -> Iterator[str]:
         """The hex digits behind the first name to try, and the next, and so on."""
         return (content_digest(f"{self.content}{self.settings}{attempt}".encode()) for attempt in count())
+
+
+def key_in(folder: Path, key: str) -> str:
+    """Results in different folders are named alike, but an app must not take them for one session."""
+    return key[:NAME_DIGITS] + content_digest(key.encode() + os.fsencode(os.path.realpath(folder)))[NAME_DIGITS:]
 
 
 def fresh_key() -> str:

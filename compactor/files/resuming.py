@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from compactor.errors import CompactError, UsageError, describe
@@ -51,13 +52,15 @@ def ready_to_resume(outcome: Outcome, format: Format) -> Resume:
     if path is None or (outcome.status == "skipped" and outcome.format != format.name):
         raise CompactError(f"it was skipped, so there is no {format.name} session to resume")
     with _about(path), open_source(path) as source:
-        resume = format.resume(path, load(source, format).records[0])
+        record = load(source, format).records[0]
+        resume = format.resume(path, record)
         if not all(resume.command):
             raise CompactError("it has no session id that the app would take")
-        if place := resume.place:
-            with writing_to(place.parent), staged(place.parent, source.blocks(), path.stat()) as copy:
-                publish(copy, place)
-    return resume
+        if not (place := resume.place):
+            return resume
+        with writing_to(place.parent), staged(place.parent, source.blocks(), path.stat()) as copy:
+            publish(copy, place)
+        return replace(format.resume(place, record), place=place)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from compactor.errors import CompactError, EngineError, NotAChatError, describe, os_cause
@@ -13,7 +14,7 @@ from compactor.files.atomic import publish, staged, writing_to
 from compactor.files.earlier import earlier_result, is_itself_a_result
 from compactor.files.inputs import Task
 from compactor.files.lenient import may_be_other_data
-from compactor.files.naming import EXTENSIONS, fresh_key, result_path
+from compactor.files.naming import EXTENSIONS, fresh_key, key_in, result_path
 from compactor.files.outcome import Outcome, engine_name
 from compactor.files.records import Tally
 from compactor.files.rewrite import ALREADY_A_RESULT, Rewrite
@@ -56,7 +57,7 @@ class _Run(Rewrite):
             return self._to_stdout()
         if task.output_file:
             return self._to_file(task.output_file)
-        for key in self.fingerprint.keys():  # noqa: SIM118
+        for key in map(partial(key_in, task.folder or Path()), self.fingerprint.keys()):
             path = self._path_for(key)
             if not os.path.lexists(path):
                 break

@@ -14,6 +14,9 @@ from compactor.formats.copies import without_copies
 from compactor.formats.fields import whole_characters
 from compactor.formats.resume import Resume
 
+# The first digits of a key depend only on the source and the settings, so they find an earlier result.
+NAME_DIGITS = 8
+
 
 def cannot_load(app: str) -> str:
     return f"{app} cannot load a file; use --to markdown and paste the result into a new chat"

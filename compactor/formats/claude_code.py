@@ -15,6 +15,7 @@ from compactor.formats.claude_code_session import (
     SYNTHETIC,
     folder_name,
     is_listed,
+    listing_folder,
     model_of,
     opening_lines,
     own_title,
@@ -35,7 +36,7 @@ from compactor.formats.fields import (
     last_text,
     new_id,
 )
-from compactor.formats.resume import Resume, plain_name
+from compactor.formats.resume import Resume, plain_name, starting_folder
 from compactor.formats.titles import title_of
 from compactor.formats.tree import new_chain
 
@@ -114,13 +115,13 @@ class ClaudeCode(Format):
     def resume(self, path: Path, record: Any) -> Resume:
         active = branch_of(dicts(record))[1]
         folder, session = last_text(active, "cwd"), plain_name(last_text(active, "sessionId"))
-        place = None
-        if session and not is_listed(path.parent):
-            # The app carries such a chat on in a file of its own, which then holds the later turns.
-            path = next(projects_folder().glob(f"*/{session}.jsonl"), path)
-        if path.suffix != ".jsonl":
-            path = place = projects_folder() / folder_name(folder or str(Path.cwd())) / f"{session}.jsonl"
-        return Resume((self.program, "--resume", str(path.absolute())), folder, place)
+        # The app carries a chat on in a file that is named after its id, beside the one that it was given.
+        name = f"{session}.jsonl"
+        later = next(filter(Path.is_file, [path.with_name(name), *projects_folder().glob(f"*/{name}")]), None)
+        place = None if later or not session else listing_folder(starting_folder(folder).resolve()) / name
+        opens_path = path.suffix == ".jsonl"
+        opened = later or (place if place and not opens_path else path)
+        return Resume((self.program, "--resume", str(opened.absolute())), folder, place, opens_path)
 
     def listed_name(self, folder: Path, key: str) -> str | None:
         return f"{session_id(key)}.jsonl" if is_listed(folder) else None

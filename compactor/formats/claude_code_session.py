@@ -26,6 +26,10 @@ def is_listed(folder: Path) -> bool:
     return folder.resolve().parent == projects_folder().resolve()
 
 
+def listing_folder(project: Path) -> Path:
+    return projects_folder() / folder_name(str(project))[:_LONGEST_FOLDER]
+
+
 def sessions_in(project: Path) -> Iterable[Path]:
     name = folder_name(str(project))
     folder = name if len(name) <= _LONGEST_FOLDER else name[:_LONGEST_FOLDER] + "*"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.filtering import ChatBuilder
-from compactor.formats.base import Format, NewChat, session_id
+from compactor.formats.base import NAME_DIGITS, Format, NewChat, session_id
 from compactor.formats.blocks import text_block
 from compactor.formats.codex_history import Line, base_of, current_rollouts, meta_of, sessions_folder, with_bases
 from compactor.formats.codex_items import live_items, read_rollout
@@ -77,7 +77,7 @@ class Codex(Format):
         return _rollout_name(session_id(key))
 
     def name_pattern(self, key: str) -> str | None:
-        return f"rollout-*-{session_id(key)}.jsonl"
+        return f"rollout-*-{key[:NAME_DIGITS]}-*.jsonl"
 
     def session_files(self, folder: Path) -> Iterable[Path]:
         return current_rollouts(sessions_folder().rglob("rollout-*.jsonl"))

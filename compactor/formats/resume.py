@@ -16,8 +16,10 @@ class Resume:
     command: tuple[str, ...]
     # The session's working folder.
     folder: str | None = None
-    # Where the file must be copied first, for the app to find it.
+    # Where the file has to be copied for the app to list it, if it is not there.
     place: Path | None = None
+    # The command opens the file wherever it is, so only the list needs the copy.
+    opens_path: bool = False
     # A command that must succeed first, such as an import.
     before: tuple[str, ...] = ()
 
@@ -25,7 +27,8 @@ class Resume:
         commands = [shell_line(command) for command in (self.before, self.command) if command]
         if not (folder := starting_folder(self.folder)).samefile("."):
             commands.insert(0, f"cd {shell_path(folder)}")
-        return (f"copy it to {self.place}, then: " if self.place else "") + " && ".join(commands)
+        copy = f"copy it to {self.place}, then: " if self.place and not self.opens_path else ""
+        return copy + " && ".join(commands)
 
 
 def starting_folder(folder: str | None) -> Path:
