@@ -10,12 +10,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from uuid import uuid4
+
+from support import ROOT
+from terminal import open_terminal
 
 REPLY = "Mock reply."
+# Not the default of Claude Code, and not retired, or the app would not restore it.
+CLAUDE_MODEL = "claude-sonnet-4-6"
 
 
 def _anthropic():
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": CLAUDE_MODEL, "content": []}
     return [
         {"type": "message_start", "message": {**message, "usage": {"input_tokens": 1, "output_tokens": 1}}},
         {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
@@ -53,14 +59,24 @@ _STREAMS = {
 
 class _Model(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.server.requests.append(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode())
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        # Gemini's API has the model in the path.
+        self.server.requests.append(json.dumps({"path": self.path, **json.loads(body or "{}")}))
+        if self.path.endswith(":generateContent"):
+            # Gemini CLI asks for titles in this way, and without an answer asks on and on.
+            self._begin(200, "application/json")
+            self.wfile.write(json.dumps(_gemini()[0]).encode())
+            return
         stream = next((events for end, events in _STREAMS.items() if self.path.split("?")[0].endswith(end)), None)
-        self.send_response(200 if stream else 404)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
+        self._begin(200 if stream else 404, "text/event-stream")
         for event in stream() if stream else ():
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def _begin(self, status, kind):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.end_headers()
 
     def log_message(self, *arguments):
         pass
@@ -81,9 +97,15 @@ class Bench:
     def project(self):
         return self.home / "project"
 
-    def run(self, app, *arguments):
-        environment = {
-            "PATH": os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath]),
+    @property
+    def programs(self):
+        return self.apps / "node_modules" / ".bin"
+
+    @property
+    def environment(self):
+        return {
+            "PATH": os.pathsep.join([str(self.programs), str(Path(shutil.which("node")).parent), os.defpath]),
+            "TERM": "xterm-256color",
             "HOME": str(self.home),
             "ANTHROPIC_BASE_URL": self.url,
             "ANTHROPIC_AUTH_TOKEN": "dummy",
@@ -94,12 +116,15 @@ class Bench:
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
         }
-        command = [str(self.apps / "node_modules" / ".bin" / app), *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=self.project, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=150
-        )
+
+    def run(self, app, *arguments, folder=None):
+        options = {"cwd": folder or self.project, "env": self.environment, "stdin": subprocess.DEVNULL}
+        done = subprocess.run([self.programs / app, *arguments], capture_output=True, timeout=150, **options)
         assert done.returncode == 0, (done.stdout + done.stderr).decode()[-3000:]
         return done.stdout.decode()
+
+    def terminal(self, *command, folder=None):
+        return open_terminal(command, cwd=folder or self.project, env=self.environment | {"PYTHONPATH": str(ROOT)})
 
     def configure(self):
         gemini = {
@@ -108,11 +133,18 @@ class Bench:
             # By default the app deletes old sessions as it starts.
             "general": {"enableAutoUpdate": False, "sessionRetention": {"enabled": False}},
         }
-        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{self.url}/v1"}, "models": {"m": {}}}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{self.url}/v1"}}
+        provider["models"] = {"m": {}, "other": {}}
+        # Without these, the apps open with questions.
+        claude = {"hasCompletedOnboarding": True, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}}
         files = {
+            ".claude.json": json.dumps(claude),
             ".codex/config.toml": (
                 'model = "m"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
                 "[analytics]\nenabled = false\n"
+                # Its server would outlive the test.
+                "[features]\ndaemon_auto_start = false\n"
+                f'[projects."{self.project}"]\ntrust_level = "trusted"\n'
                 f'[model_providers.mock]\nname = "mock"\nbase_url = "{self.url}/v1"\nwire_api = "responses"\n'
             ),
             ".gemini/settings.json": json.dumps(gemini),

@@ -53,3 +53,21 @@ def test_no_session_names_the_folder(project):
     assert (result.code, result.out) == (1, "")
     assert str(project) in result.err
     assert run("--latest", "chat.json").code == 2
+
+
+def test_a_subfolder_takes_the_nearest_session_above_it_within_the_repository(project, monkeypatch):
+    (deep := project / "src" / "mail").mkdir(parents=True)
+    monkeypatch.chdir(deep)
+    root = claude_session(project, "a.jsonl", age=10)
+    assert latest() == root
+    nearer = claude_session(deep.parent, "b.jsonl", age=30)
+    assert latest() == nearer
+    (deep / ".git").mkdir()
+    assert run("--latest").code == 1
+
+
+def test_a_session_of_the_home_folder_belongs_to_no_project_in_it(monkeypatch):
+    claude_session(Path.home().resolve(), "a.jsonl", age=10)
+    (Path.home() / "notes").mkdir()
+    monkeypatch.chdir(Path.home() / "notes")
+    assert run("--latest").code == 1
