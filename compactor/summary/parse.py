@@ -21,7 +21,7 @@ from compactor.summary.trail import parse_trail_line
 from compactor.text.dates import DATE_LINE
 
 # A result converted to Markdown and pasted into a chat box starts with a few lines of its own.
-_PASTED_OPENING = re.compile(r"\s*(?:\*\*(?:User|Assistant):\*\*\s*)?")
+_PASTED_OPENING = re.compile(r"\s*(?:(?:# [^\n]*\s+)?\*\*(?:User|Assistant):\*\*\s*)?")
 
 
 @dataclass(frozen=True)
