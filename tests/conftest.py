@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import SAMPLES
 
+PREFIXES = ("COMPACT_", "PI_CODING_AGENT_", "OPENCLAW_", "COPILOT_", "QWEN_")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
@@ -15,7 +17,7 @@ settings.load_profile("seeded")
 def own_environment(tmp_path_factory, monkeypatch):
     """No test sees the developer's keys, defaults or home folder."""
     for name in list(os.environ):
-        if name.startswith("COMPACT_") or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_API_BASE", "_BASE_URL")):
+        if name.startswith(PREFIXES) or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_API_BASE", "_BASE_URL")):
             monkeypatch.delenv(name)
     for name in ("XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)

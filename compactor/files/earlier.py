@@ -55,7 +55,9 @@ def earlier_result(rewrite: Rewrite, path: Path, key: str) -> EarlierResult | No
 
 
 def _read_back(rewrite: Rewrite, old: Source) -> EarlierResult | None:
-    """None if the result may be cut short, or is in a format that cannot be read."""
+    """None if the result may be cut short, which text does not show."""
+    if rewrite.output.layout.kind == "text":
+        return None
     with suppress(CompactError):
         result = load(old)
         if not rewrite.document.many:

@@ -16,7 +16,7 @@ def latest_session(folder: Path) -> Path:
         if path := _newest_in(candidate):
             return path
     raise CompactError(
-        f"no Claude Code, Codex or Gemini CLI session was started in {folder} or above it in its project; "
+        f"no session of a known coding agent was started in {folder} or above it in its project; "
         "run this in the project's folder, or name the file"
     )
 

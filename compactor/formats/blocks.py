@@ -121,6 +121,15 @@ def text_block(text: str, kind: str = "text") -> list[dict[str, str]]:
     return [{"type": kind, "text": text}]
 
 
+def call_block(name: object, arguments: object, call_id: object) -> dict[str, Any]:
+    """This and `result_block` put another library's tools in Anthropic's shape, which `read_block` reads."""
+    return {"type": "tool_use", "name": name, "input": arguments, "id": call_id}
+
+
+def result_block(output: object, call_id: object, *, failed: bool) -> dict[str, Any]:
+    return {"type": "tool_result", "content": output, "tool_use_id": call_id, "is_error": failed or None}
+
+
 def _attachment_text(block: dict[str, Any]) -> str:
     source = as_dict(block.get("source"))
     return as_text(source.get("data") if source.get("type") == "text" else block.get("content"))

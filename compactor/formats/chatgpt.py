@@ -11,7 +11,7 @@ from compactor.formats.base import Format, NewChat, cannot_load
 from compactor.formats.blocks import name_field, speaker_of
 from compactor.formats.canvas import read_canvas, read_change
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, new_id, only
-from compactor.formats.tree import Node, active_branch, new_chain
+from compactor.formats.tree import Node, active_branch, count_left_out, new_chain
 
 KEPT_KEYS = ("title", "create_time", "update_time", "default_model_slug", "gizmo_id", "is_archived", "is_starred")
 CANVAS_TOOLS = ("canmore.create_textdoc", "canmore.update_textdoc")
@@ -32,12 +32,10 @@ class ChatGPT(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.chat.title = as_text(dig(record, "title")) or None
-        messages = _active_messages(record)
-        chat.inactive(
-            sum(bool(dig(node, "message")) for node in as_dict(dig(record, "mapping")).values()) - len(messages)
-        )
+        branch = _branch(record)
+        count_left_out(chat, as_dict(dig(record, "mapping")), branch, "parent", lambda node: dig(node, "message"))
         in_canvas = False
-        for message in messages:
+        for message in _messages(branch):
             role = keyword(dig(message, "author", "role"))
             # A canvas and the remark after it are one answer.
             in_canvas = in_canvas and role != "user"
@@ -50,7 +48,7 @@ class ChatGPT(Format):
         now = time.time()
         kept = [
             only(message, "author", "content", "metadata")
-            for message in _active_messages(record)
+            for message in _messages(_branch(record))
             if _instructions(message)
         ]
         for message in kept:
@@ -86,11 +84,12 @@ class ChatGPT(Format):
         return cannot_load("ChatGPT")
 
 
-def _active_messages(record: Any) -> list[Node]:
+def _branch(record: Any) -> list[Node]:
     nodes = as_dict(dig(record, "mapping"))
-    branch = active_branch(
-        nodes, dig(record, "current_node"), "parent", lambda node: dig(node, "message", "create_time")
-    )
+    return active_branch(nodes, dig(record, "current_node"), "parent", lambda node: dig(node, "message", "create_time"))
+
+
+def _messages(branch: list[Node]) -> list[Node]:
     return dicts([node.get("message") or None for node in branch])
 
 

@@ -9,7 +9,7 @@ from compactor.formats.base import Format, NewChat, cannot_load
 from compactor.formats.blocks import read_content, read_upload, speaker_of, text_block
 from compactor.formats.canvas import read_canvas, read_change
 from compactor.formats.fields import as_dict, as_text, dicts, dig, iso_now, new_id, without
-from compactor.formats.tree import Node, active_branch, new_chain
+from compactor.formats.tree import Node, active_branch, count_left_out, new_chain
 
 PARENT = "parent_message_uuid"
 LEAF = "current_leaf_message_uuid"
@@ -28,12 +28,10 @@ class ClaudeAI(Format):
         if dig(record, "chat_messages") and not messages:
             chat.remove("unknown item")
         nodes = {as_text(message.get("uuid")) or str(index): message for index, message in enumerate(messages)}
-        is_tree = any(as_text(message.get(PARENT)) in nodes for message in messages)
-        active = (
-            active_branch(nodes, record.get(LEAF), PARENT, lambda node: node.get("created_at")) if is_tree else messages
-        )
-        chat.inactive(len(messages) - len(active))
-        for message in active:
+        if any(as_text(message.get(PARENT)) in nodes for message in messages):
+            messages = active_branch(nodes, record.get(LEAF), PARENT, lambda node: node.get("created_at"))
+            count_left_out(chat, nodes, messages, PARENT)
+        for message in messages:
             _read_message(message, chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:

@@ -9,7 +9,15 @@ from compactor.chat import Message
 from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, without_closing
 from compactor.formats.base import Format, NewChat, session_id
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
-from compactor.formats.claude_code_branch import LEAD, Line, branch_of, is_queued_prompt, is_spoken, origin_of
+from compactor.formats.claude_code_branch import (
+    LEAD,
+    Line,
+    branch_of,
+    count_unexplained,
+    is_queued_prompt,
+    is_spoken,
+    origin_of,
+)
 from compactor.formats.claude_code_queue import with_queued_prompts
 from compactor.formats.claude_code_session import (
     SYNTHETIC,
@@ -81,10 +89,11 @@ class ClaudeCode(Format):
         superseded, active = branch_of(lines)
         chat.chat.project = last_text([*lines, *active], "cwd")
         chat.chat.title = own_title(lines)
-        chat.inactive(sum(map(is_spoken, lines)) - len(active))
-        for line in lines:
-            if not is_spoken(line) and not keyword(line.get("type")).startswith(_BOOKKEEPING):
-                chat.remove("unknown item")
+        unexplained = count_unexplained(lines, superseded + active)
+        chat.inactive(sum(map(is_spoken, lines)) - len(active) - unexplained)
+        unknown = sum(not (is_spoken(line) or keyword(line.get("type")).startswith(_BOOKKEEPING)) for line in lines)
+        for _ in range(unknown + unexplained):
+            chat.remove("unknown item")
         with chat.superseded() as earlier:
             _read_lines(superseded, earlier)
         _read_lines(active, chat)

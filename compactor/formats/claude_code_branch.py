@@ -51,6 +51,30 @@ def branch_of(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return [by_id[key] for key in main if key in whole and key not in active], [by_id[key] for key in order]
 
 
+def count_unexplained(lines: list[Line], read: list[Line]) -> int:
+    """How many spoken lines are off the branch although no rewind, which drops a prompt and all after it, left them."""
+    known = {as_text(line.get("uuid")) for line in read}
+    has_start = any(map(_is_prompt, read[:1]))
+    rewound, count = set(), 0
+    for line in lines:
+        if (key := as_text(line.get("uuid"))) in known or _is_side(line):
+            continue
+        if as_text(line.get("parentUuid")) in rewound or (has_start and _is_prompt(line)):
+            rewound.add(key)
+        else:
+            count += is_spoken(line)
+    # A few are replies that were tried again.
+    return count if count > len(read) else 0
+
+
+def _is_prompt(line: Line) -> bool:
+    return is_queued_prompt(line) or (keyword(line.get("type")) == "user" and not _has_result(line))
+
+
+def _has_result(line: Line) -> bool:
+    return any(keyword(block.get("type")) == "tool_result" for block in blocks_of(dig(line, "message", "content")))
+
+
 def _can_be_last(line: Line) -> bool:
     return "uuid" in line and (not line.get("isMeta") or origin_of(line) == "channel")
 
@@ -109,8 +133,7 @@ def _with_side_lines(chain: set[str], by_id: dict[str, Line], parents: dict[str,
             case "assistant":
                 belongs = as_text(dig(line, "message", "id")) in replies
             case "user":
-                blocks = blocks_of(dig(line, "message", "content"))
-                belongs = any(keyword(block.get("type")) == "tool_result" for block in blocks)
+                belongs = _has_result(line)
             case _:
                 belongs = "uuid" not in line or not is_queued_prompt(line) or parents[key] not in chain
         if belongs:

@@ -13,6 +13,8 @@ from compactor.formats.stream import WRAPPER_KEY
 
 Kind = Literal["json", "jsonl", "text"]
 
+CHAT_HEADING = "# Chat"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -32,7 +34,7 @@ class Layout:
         """The file, a chat at a time. `wrapper` is the root object of an export that keeps its chats under a key."""
         if self.kind == "text":
             for number, chat in enumerate(chats, 1):
-                yield b"# Chat %d\n\n%b\n" % (number, chat) if self.many else chat
+                yield _numbered(chat, number) if self.many else chat
         elif self.kind == "jsonl" or not self.many:
             yield from (chat + b"\n" for chat in chats)
         elif wrapper is None:
@@ -50,6 +52,12 @@ def first_lines(path: Path, count: int) -> Iterator[Any]:
     """The lines at the start of a log, as far as they parse."""
     with suppress(OSError, ValueError, RecursionError), path.open("rb") as file:
         yield from map(json.loads, islice(file, count))
+
+
+def _numbered(chat: bytes, number: int) -> bytes:
+    """A chat of text under its number, which joins its title if it opens with one."""
+    rest = b": " + chat[2:] if chat.startswith(b"# ") else b"\n\n" + chat
+    return b"%b %d%b\n" % (CHAT_HEADING.encode(), number, rest)
 
 
 def _listed(chats: Iterable[bytes]) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from compactor.formats.blocks import RESULT_ROLES, SPEAKERS
 from compactor.formats.fields import as_dict, as_list, dig, keyword
 
 # A request needs these, whatever the chat quotes from them.
-SETTINGS = ("tools", "functions", "response_format")
+SETTINGS = ("tools", "functions", "response_format", "toolConfig")
 # A title, a prompt or an expected answer may repeat a message. A copy repeats this many.
 LEAST_REPEATED = 3
 # Texts are looked for by one phrase each, and only at each end of a long chat.

@@ -13,9 +13,10 @@ from compactor.formats.base import Format
 from compactor.formats.container import Layout
 from compactor.formats.fields import PROBE, as_dict, as_list
 from compactor.formats.log_lines import read_lines, whole_records
+from compactor.formats.markdown import has_many_chats, split_chats
 from compactor.formats.registry import detect, read_chat
 from compactor.formats.source import Source, decode
-from compactor.formats.stream import WRAPPER_KEY, JsonStream, Raw
+from compactor.formats.stream import WRAPPER_KEY, JsonStream, Raw, RawText
 from compactor.limits import MAX_CHAT_BYTES, MAX_RECORD_BYTES, in_words
 
 ZIP_MARK = b"PK"
@@ -30,7 +31,7 @@ class Records:
     raw: Callable[[], Iterator[Raw]]
 
     def __iter__(self) -> Iterator[Any]:
-        return map(Raw.parse, self.raw())
+        return (raw.parse() for raw in self.raw())
 
     def __getitem__(self, place: int) -> Any:
         return next(islice(self.raw(), place, None)).parse()
@@ -53,7 +54,7 @@ class Document:
 
     @property
     def is_training_data(self) -> bool:
-        return self.format.is_training_data or (self.many and self.format.holds_many)
+        return self.format.is_training_data or (self.many and self.format.holds_many and self.layout.kind != "text")
 
     def count(self, most: int | None = None) -> int:
         return sum(1 for _ in islice(self.records.raw() if isinstance(self.records, Records) else self.records, most))
@@ -92,6 +93,9 @@ class _Loader:
         return MAX_CHAT_BYTES if self.size <= MAX_CHAT_BYTES else MAX_RECORD_BYTES
 
     def load(self) -> Document:
+        start = next(self.texts(), "")
+        if format := detect(start):
+            return self._load_text(format, start)
         stream = JsonStream(self.texts(), self.longest)
         items = _first(stream.items)
         if format := self._format_of_many(_filled(stream, items)):
@@ -114,6 +118,15 @@ class _Loader:
         # A log of one line also parses as a document.
         return self._log([value] if isinstance(value, dict) else [])
 
+    def _load_text(self, format: Format, start: str) -> Document:
+        if self.forced not in (None, format):
+            raise self._no_chat()
+        if has_many_chats(start):
+            chats = Records(lambda: map(RawText, split_chats(self.texts(), self.longest)))
+            return Document(format, chats, Layout("text", many=True), size=self.size)
+        self._check_size()
+        return Document(format, ["".join(self.texts())], Layout("text"), size=self.size)
+
     def _load_lines(self) -> Document:
         parsed = ((line.parse(), line.text) for line in self._lines())
         values = _first(parsed)
@@ -124,10 +137,13 @@ class _Loader:
 
     def _log(self, lines: list[Any]) -> Document:
         if not (format := self._format_of(lines)):
-            raise NotAChatError(f"not a chat in {f'the {self.forced.name}' if self.forced else 'any known'} format")
+            raise self._no_chat()
         lines, torn = whole_records(lines)
         record, missing = format.completed(lines, self.path)
         return Document(format, [record], Layout("jsonl"), None, (*torn, *missing), self.size)
+
+    def _no_chat(self) -> NotAChatError:
+        return NotAChatError(f"not a chat in {f'the {self.forced.name}' if self.forced else 'any known'} format")
 
     def _lines(self) -> Iterator[Raw]:
         return read_lines(self.texts(), self.longest)
@@ -144,6 +160,9 @@ class _Loader:
             raise CompactError(f"it is over the limit of {in_words(MAX_CHAT_BYTES)} for a file of one chat")
 
     def _format_of(self, record: Any) -> Format | None:
+        if isinstance(record, str):
+            # Formats of text take a whole file, never a string in JSON.
+            return None
         if self.forced is None:
             return detect(record)
         return self.forced if self.forced.recognises(record) or read_chat(self.forced, record).messages else None

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,11 @@ def last_text(items: Sequence[Any], *keys: str) -> str | None:
     return next(filter(None, (as_text(dig(item, *keys)) for item in reversed(items))), None)
 
 
+def last_place(items: Sequence[Any], test: Callable[[Any], object]) -> int:
+    """Where the last item that passes the test is, or else 0."""
+    return next((place for place in reversed(range(len(items))) if test(items[place])), 0)
+
+
 def keyword(value: object) -> str:
     """A role or type name, whatever its case."""
     return as_text(value).strip().lower()
@@ -87,7 +92,7 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def app_folder(variable: str, default: str) -> Path:
+def app_folder(variable: str, default: str | Path) -> Path:
     """Where an app keeps its files: the folder that the variable names, or one in the home folder."""
     return Path(os.environ.get(variable) or Path.home() / default)
 

@@ -59,7 +59,10 @@ class GeminiCLI(Format):
 
     def recognises(self, record: Any) -> bool:
         header = _header(record)
-        return "sessionId" in header and "projectHash" in header
+        # A log may have lost its header.
+        return ("sessionId" in header and "projectHash" in header) or any(
+            keyword(line.get("type")) == "gemini" and "content" in line for line in first_dicts(record)
+        )
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         superseded, live = replay(_lines(record), chat)

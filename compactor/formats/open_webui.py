@@ -12,7 +12,7 @@ from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import read_content, read_upload, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, only, with_new_ids, without
 from compactor.formats.responses import read_item
-from compactor.formats.tree import Node, active_branch, new_chain
+from compactor.formats.tree import Node, active_branch, count_left_out, new_chain
 
 KEPT_KEYS = ("id", "title", "models", "params", "system", "options", "tags", "timestamp")
 _DETAILS = Tags('details(?= type="(?:reasoning|tool_calls|code_interpreter)")')
@@ -30,7 +30,7 @@ class OpenWebUI(Format):
         chat.chat.title = as_text(body.get("title")) or None
         chat.system(dig(body, "params", "system") or body.get("system"))
         nodes, active = as_dict(dig(body, "history", "messages")), _active_messages(body)
-        chat.inactive(len(nodes) - len(active))
+        count_left_out(chat, nodes, active, "parentId")
         is_shared = len(set(map(_author, active)) - {""}) > 1
         for message in active:
             chat.begin(message.get("timestamp"))

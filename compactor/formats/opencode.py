@@ -19,7 +19,7 @@ KEPT_INFO = ("slug", "projectID", "directory", "version")
 # What the app calls a session until a model has named it.
 _UNNAMED = ("New session - ", "Child session - ")
 _BOOKKEEPING = ("step-start", "step-finish", "patch", "snapshot", "compaction", "agent", "retry")
-_NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
+NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
 _FEEDBACK = "with the following feedback:"
 
 
@@ -33,8 +33,7 @@ class OpenCode(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.chat.project = as_text(dig(record, "info", "directory")) or None
-        if not (title := as_text(dig(record, "info", "title"))).startswith(_UNNAMED):
-            chat.chat.title = title or None
+        chat.chat.title = own_title(record)
         messages = dicts(dig(record, "messages"))
         superseded, live = _branch(messages, dig(record, "info", "revert", "messageID"))
         chat.inactive(len(messages) - len(live))
@@ -47,22 +46,22 @@ class OpenCode(Format):
     def compose(self, record: Any, new: NewChat) -> Any:
         # Import keeps the old text under any id that it already has.
         start = now_ms() - len(new.messages)
-        session, asked = _new_id("ses", ~(start << 12)), _new_id("msg", start << 12)
+        session, asked = new_ordered_id("ses", ~(start << 12)), new_ordered_id("msg", start << 12)
         user = {"agent": "build", "model": {"providerID": "", "modelID": ""}} | only(
             _last_user(record), "agent", "model", "variant", "system"
         )
         folder = new.old.project or ""
         reply = {"mode": user["agent"], "agent": user["agent"], **only(user["model"], "providerID", "modelID")}
-        reply |= {"path": {"cwd": folder, "root": folder}, "cost": 0, "tokens": _NO_TOKENS, "finish": "stop"}
+        reply |= {"path": {"cwd": folder, "root": folder}, "cost": 0, "tokens": NO_TOKENS, "finish": "stop"}
         messages = []
         for time, message in enumerate(new.messages, start + 1):
-            own = _new_id("msg", time << 12)
+            own = new_ordered_id("msg", time << 12)
             info: Item = {"id": own, "sessionID": session, "role": message.role, "time": {"created": time}}
             if message.role == "user":
                 info, asked = info | user, own
             else:
                 info |= {**reply, "parentID": asked, "time": {"created": time, "completed": time}}
-            part = {"id": _new_id("prt", time << 12), "sessionID": session, "messageID": own}
+            part = {"id": new_ordered_id("prt", time << 12), "sessionID": session, "messageID": own}
             messages.append({"info": info, "parts": [{**part, "type": "text", "text": message.text}]})
         times = {"created": start, "updated": now_ms()}
         about = {"id": session, **only(record.get("info"), *KEPT_INFO), "title": title_of(new.old), "time": times}
@@ -76,9 +75,22 @@ class OpenCode(Format):
         )
 
 
-def _new_id(prefix: str, order: int) -> str:
+def new_ordered_id(prefix: str, order: int) -> str:
     """The app sorts by id, so each starts with a time code."""
     return f"{prefix}_{order % (1 << 48):012x}{secrets.token_hex(7)}"
+
+
+def own_title(record: Any) -> str | None:
+    title = as_text(dig(record, "info", "title"))
+    return None if title.startswith(_UNNAMED) else title or None
+
+
+def read_tool(name: object, call_id: object, state: Item, chat: ChatBuilder) -> None:
+    failed = state.get("status") == "error" or reports_failure(only(state.get("metadata"), "exit"))
+    chat.call(name, state.get("input"), call_id)
+    chat.result(state.get("output") or state.get("error"), call_id, failed=failed)
+    if (error := as_text(state.get("error"))).removeprefix("Error: ").startswith("The user rejected"):
+        chat.say("user", error.partition(_FEEDBACK)[2].strip())
 
 
 def _last_user(record: Any) -> Item:
@@ -126,11 +138,6 @@ def _read_part(part: Item, role: Speaker, chat: ChatBuilder) -> None:
         case "subtask":
             chat.say(role, part.get("prompt"))
         case "tool":
-            state = as_dict(part.get("state"))
-            failed = state.get("status") == "error" or reports_failure(only(state.get("metadata"), "exit"))
-            chat.call(part.get("tool"), state.get("input"))
-            chat.result(state.get("output") or state.get("error"), failed=failed)
-            if (error := as_text(state.get("error"))).removeprefix("Error: ").startswith("The user rejected"):
-                chat.say("user", error.partition(_FEEDBACK)[2].strip())
+            read_tool(part.get("tool"), part.get("callID"), as_dict(part.get("state")), chat)
         case kind if kind not in _BOOKKEEPING:
             chat.remove("unknown item")

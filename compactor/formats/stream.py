@@ -43,6 +43,13 @@ class Raw(NamedTuple):
             return BrokenLine(self.line, self.text, is_cut_off=False)
 
 
+class RawText(Raw):
+    """A chat of a file that is no JSON."""
+
+    def parse(self) -> Any:
+        return self.text
+
+
 def check_length(length: int, longest: int) -> None:
     if length > longest:
         raise CompactError(f"a chat in it is over the limit of {in_words(longest)} for a file this large")

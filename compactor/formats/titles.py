@@ -18,17 +18,23 @@ _COMMANDS = ("/", "! ")
 
 def title_of(chat: Chat) -> str:
     """The chat's own title, or else its first request in short."""
-    messages = [*chat.superseded, *chat.messages]
-    if chat.title and not chat.title.startswith(_NO_TITLES):
-        text, longest = chat.title, LONGEST_OWN
-    else:
-        requests = _requests(messages)
-        first = next(requests, UNTITLED)
-        worded = (request for request in requests if not request.startswith(_COMMANDS))
-        text, longest = next(worded, first) if first.startswith(_COMMANDS) else first, LONGEST_REQUEST
+    if title := stated_title(chat):
+        return title
+    requests = _requests([*chat.superseded, *chat.messages])
+    first = next(requests, UNTITLED)
+    worded = (request for request in requests if not request.startswith(_COMMANDS))
+    return _shown(next(worded, first) if first.startswith(_COMMANDS) else first, chat, LONGEST_REQUEST) or UNTITLED
+
+
+def stated_title(chat: Chat) -> str:
+    """The chat's own title on one line, or nothing."""
+    return _shown(chat.title, chat, LONGEST_OWN) if chat.title and not chat.title.startswith(_NO_TITLES) else ""
+
+
+def _shown(text: str, chat: Chat, longest: int) -> str:
     # Masked before it is cut, since half a secret is not recognised.
-    masked, _ = Secrets(message.text for message in messages).mask(text)
-    return _shortened(whole_characters(masked), longest) or UNTITLED
+    masked, _ = Secrets(message.text for message in (*chat.superseded, *chat.messages)).mask(text)
+    return _shortened(whole_characters(masked), longest)
 
 
 def _requests(messages: list[Message]) -> Iterator[str]:

@@ -1,9 +1,11 @@
 """Chats whose messages form a tree, of which one branch is active."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from compactor.formats.fields import as_text, new_id
+from compactor.filtering import ChatBuilder
+from compactor.formats.fields import as_dict, as_text, new_id
 
 Node = dict[str, Any]
 
@@ -30,6 +32,41 @@ def active_branch(
         leaves = [key for key in reversed(parents) if key not in inner]
         leaf = max(leaves, key=lambda key: _sortable(time_of(nodes[key])), default=next(reversed(parents)))
     return [nodes[key] for key in ancestry(leaf, parents)]
+
+
+def count_left_out(
+    chat: ChatBuilder,
+    nodes: Mapping[str, Any],
+    branch: list[Node],
+    parent_key: str,
+    is_message: Callable[[Any], object] = bool,
+) -> None:
+    """Edits and retries fork the branch. Where its own start is lost, nothing explains the messages beyond the gap."""
+    children = defaultdict(list)
+    for key, node in nodes.items():
+        children[as_text(as_dict(node).get(parent_key))].append(key)
+    start = as_text(branch[0].get(parent_key)) if branch else ""
+    reached = children.pop(start, []) if start else list(nodes)
+    for key in reached if start else ():
+        reached += children.pop(key, [])
+    explained = sum(bool(is_message(nodes[key])) for key in reached)
+    chat.inactive(explained - sum(bool(is_message(node)) for node in branch))
+    for _ in range(sum(bool(is_message(node)) for node in nodes.values()) - explained):
+        chat.remove("unknown item")
+
+
+def last_branch(lines: list[Node], id_key: str, parent_key: str) -> list[Node]:
+    """The lines of a log that lead to its last. One whose parent is lost or not given follows the line before it."""
+    keys = [as_text(line.get(id_key)) or f"line {number}" for number, line in enumerate(lines)]
+    parents: dict[str, str] = {}
+    previous = ""
+    for key, line in zip(keys, lines, strict=True):
+        parent = as_text(line.get(parent_key))
+        is_root = parent_key in line and line.get(id_key) and not parent
+        parents.setdefault(key, parent if is_root or parent in parents else previous)
+        previous = key
+    active = set(ancestry(previous, parents))
+    return [line for key, line in zip(keys, lines, strict=True) if key in active]
 
 
 def _sortable(time: object) -> tuple[float, str]:

@@ -4,6 +4,7 @@ What must never reach a result is marked: LEAK in text that is no speech, and "o
 """
 
 import json
+from itertools import pairwise
 
 from support import long_chat
 
@@ -291,6 +292,166 @@ def swe_agent():
     return {"history": messages, "trajectory": [{"observation": OUTPUT}], "info": {"submission": OUTPUT}}
 
 
+def pi_entries(*entries):
+    """A session from entries; one with a role is a message."""
+    entries = [{"type": "message", "message": entry} if "role" in entry else entry for entry in entries]
+    return [{"type": "session", "version": 3, "id": "old-s", "timestamp": TIME, "cwd": "/srv/shop"}] + [
+        {"id": f"old-{n}", "parentId": f"old-{n - 1}" if n else None, "timestamp": TIME, **entry}
+        for n, entry in enumerate(entries)
+    ]
+
+
+def pi():
+    call = {"type": "toolCall", "id": "old-c", "name": "bash", "arguments": ARGUMENTS}
+    lines = pi_entries(
+        {"type": "model_change", "provider": "local", "modelId": "big"},
+        {"role": "user", "content": ASK},
+        {"type": "custom_message", "content": INJECTED},
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": THOUGHT}, text(LOOKING), call]},
+        {"role": "toolResult", "toolCallId": "old-c", "content": [text(OUTPUT)], "isError": True},
+        *({"role": role, "content": [text(words)]} for role, words in REST),
+    )
+    lines.insert(-1, {**lines[-1], "id": "old-dead", "message": {"role": "assistant", "content": [text(DEAD)]}})
+    return lines
+
+
+def copilot_events(*events):
+    start = ("session.start", {"sessionId": "old-s", "selectedModel": "big", "context": {"cwd": "/srv/shop"}})
+    return [{"type": kind, "data": data, "id": "old-e", "timestamp": TIME} for kind, data in (start, *events)]
+
+
+def copilot_cli():
+    call = {"toolCallId": "old-c", "name": "bash", "arguments": ARGUMENTS}
+    result = {"content": f"{OUTPUT}\n<exited with exit code 1>"}
+    return copilot_events(
+        ("user.message", {"content": ASK, "transformedContent": INJECTED}),
+        ("user.message", {"content": INJECTED, "source": "skill-export"}),
+        ("assistant.message", {"content": LOOKING, "reasoningText": THOUGHT, "toolRequests": [call]}),
+        ("assistant.message", {"content": DEAD, "parentToolCallId": "old-c"}),
+        ("tool.execution_complete", {"toolCallId": "old-c", "success": True, "result": result}),
+        *((f"{role}.message", {"content": words}) for role, words in REST),
+    )
+
+
+def qwen_lines(*lines):
+    shared = {"sessionId": "old-s", "cwd": "/srv/shop", "timestamp": TIME}
+    return [
+        {"uuid": f"old-{n}", "parentUuid": f"old-{n - 1}" if n else None, **shared, **line}
+        for n, line in enumerate(lines)
+    ]
+
+
+def qwen_code():
+    kinds = ("user", "assistant", "tool_result", "assistant", "user", "assistant")
+    turns = [{"type": kind, "message": turn} for kind, turn in zip(kinds, gemini_contents(), strict=True)]
+    turns[1]["model"] = "big"
+    notice = {"type": "user", "provenance": "system", "message": {"parts": [{"text": INJECTED}]}}
+    undone = {"type": "user", "message": {"parts": [{"text": DEAD}]}}
+    return qwen_lines(*turns, notice, undone, {"type": "system", "subtype": "rewind", "parentUuid": "old-6"})
+
+
+def cursor():
+    def content(role, words):
+        return [
+            text(
+                f"<timestamp>{INJECTED}</timestamp>\n<user_query>\n{words}\n</user_query>" if role == "user" else words
+            )
+        ]
+
+    lines = [{"role": role, "message": {"content": content(role, words)}} for role, words in SPOKEN]
+    call = {"type": "tool_use", "name": "Shell", "input": ARGUMENTS}
+    lines[1]["message"]["content"] = [text(f"{LOOKING}\n\n[REDACTED]"), call]
+    return [*lines, {"type": "turn_ended", "status": "success"}]
+
+
+def opencode_2():
+    messages = [
+        {"id": f"old-{n}", "type": role, "time": {"created": SECONDS * 1000}}
+        | ({"text": words} if role == "user" else {"content": [text(words)]})
+        for n, (role, words) in enumerate([*SPOKEN, ("user", DEAD)])
+    ]
+    state = {"status": "error", "input": ARGUMENTS, "error": {"message": OUTPUT}}
+    messages[1]["content"] += [
+        text(THOUGHT, "reasoning"),
+        {"type": "tool", "id": "old-c", "name": "shell", "state": state},
+    ]
+    messages[2:2] = [{"type": "synthetic", "text": INJECTED}, {"type": "idle"}]
+    info = {"id": "old-s", "title": "Export", "location": {"directory": "/srv/shop"}, "revert": {"messageID": "old-5"}}
+    return {"info": {**info, "model": {"id": "big", "providerID": "local"}}, "messages": messages}
+
+
+def ui_messages():
+    call = {
+        "type": "tool-shell",
+        "toolCallId": "old-c",
+        "input": ARGUMENTS,
+        "state": "output-error",
+        "errorText": OUTPUT,
+    }
+    reply = [text(THOUGHT, "reasoning"), text(LOOKING), call, {"type": "step-start"}, text(ANSWER)]
+    turns = [("user", [text(ASK)]), ("assistant", reply), *((role, [text(words)]) for role, words in SPOKEN[3:])]
+    return [{"id": "old-m", "role": role, "parts": parts} for role, parts in [("system", [text(SYSTEM)]), *turns]]
+
+
+def model_messages():
+    messages = [{"role": role, "content": words} for role, words in [("system", SYSTEM), *SPOKEN]]
+    call = {"toolCallId": "old-c", "toolName": "shell"}
+    messages[2]["content"] = [
+        text(THOUGHT, "reasoning"),
+        text(LOOKING),
+        {"type": "tool-call", **call, "input": ARGUMENTS},
+    ]
+    result = {"type": "tool-result", **call, "output": {"type": "error-text", "value": OUTPUT}}
+    messages.insert(3, {"role": "tool", "content": [result]})
+    return messages
+
+
+def bedrock():
+    messages = [{"role": role, "content": [{"text": words}]} for role, words in SPOKEN]
+    messages[0]["content"].append({"cachePoint": {"type": "default"}})
+    messages[1]["content"] += [
+        {"reasoningContent": {"reasoningText": {"text": THOUGHT}}},
+        {"toolUse": {"toolUseId": "old-c", "name": "shell", "input": ARGUMENTS}},
+    ]
+    result = {"toolUseId": "old-c", "content": [{"json": {"log": OUTPUT}}], "status": "error"}
+    messages.insert(2, {"role": "user", "content": [{"toolResult": result}]})
+    return {"modelId": "big", "system": [{"text": SYSTEM}], "messages": messages}
+
+
+def pydantic_ai():
+    def part(kind, content):
+        return {"part_kind": kind, "content": content}
+
+    messages = [
+        {"kind": "request", "parts": [part("user-prompt", [words])], "run_id": "old-r"}
+        if role == "user"
+        else {"kind": "response", "parts": [part("text", words)], "model_name": "big"}
+        for role, words in SPOKEN
+    ]
+    call = {"tool_name": "shell", "tool_call_id": "old-c"}
+    messages[0]["parts"].insert(0, part("system-prompt", SYSTEM))
+    messages[1]["parts"] += [
+        part("thinking", THOUGHT),
+        {"part_kind": "tool-call", **call, "args": json.dumps(ARGUMENTS)},
+    ]
+    messages.insert(2, {"kind": "request", "parts": [part("retry-prompt", OUTPUT) | call]})
+    return messages
+
+
+def librechat():
+    messages = [
+        {"messageId": f"old-{n}", "parentMessageId": f"old-{n - 1}", "isCreatedByUser": role == "user", "text": words}
+        for n, (role, words) in enumerate(SPOKEN)
+    ]
+    call = {"id": "old-c", "name": "shell", "args": json.dumps(ARGUMENTS), "output": f"Error processing tool: {OUTPUT}"}
+    parts = [{"type": "think", "think": THOUGHT}, text(LOOKING), {"type": "tool_call", "tool_call": call}]
+    messages[1] |= {"text": "", "content": parts, "model": "big"}
+    for parent, child in pairwise(messages):
+        parent["children"] = [{**child, "messageId": f"{child['messageId']}-dead", "text": DEAD}, child]
+    options = {"promptPrefix": SYSTEM}
+    return {"conversationId": "old-s", "title": "Export", "options": options, "messagesTree": messages[:1]}
+
+
 # A file's name, its format and its content.
 FILES = {
     "claude.jsonl": ("claude-code", claude_code()),
@@ -316,6 +477,16 @@ FILES = {
     ),
     "gemini.json": ("gemini-api", {"systemInstruction": {"parts": [{"text": SYSTEM}]}, "contents": gemini_contents()}),
     "anthropic.json": ("anthropic", {"system": SYSTEM, "messages": anthropic_messages()}),
+    "pi.jsonl": ("pi", pi()),
+    "events.jsonl": ("copilot-cli", copilot_cli()),
+    "qwen.jsonl": ("qwen-code", qwen_code()),
+    "cursor.jsonl": ("cursor", cursor()),
+    "opencode-2.json": ("opencode-2", opencode_2()),
+    "ui-messages.json": ("ai-sdk", ui_messages()),
+    "model-messages.json": ("ai-sdk", model_messages()),
+    "bedrock.json": ("bedrock", bedrock()),
+    "pydantic.json": ("pydantic-ai", pydantic_ai()),
+    "librechat.json": ("librechat", librechat()),
     "run.traj": ("openai", swe_agent()),
 }
 

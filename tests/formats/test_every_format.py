@@ -13,10 +13,13 @@ from compactor.formats import FORMATS, NewChat, load, read_chat
 
 each_file = pytest.mark.parametrize("name", FILES)
 WITHOUT_CALLS = ("studio", "1.conversation.json", "tavern.jsonl")
+WITHOUT_RESULTS = (*WITHOUT_CALLS, "cursor.jsonl")
+# These have tests of their own.
+OTHERS = {"qodeassist", "markdown", "aider"}
 
 
 def test_every_format_has_a_made_up_file():
-    assert {format for format, _ in FILES.values()} | {"qodeassist"} == {format.name for format in FORMATS}
+    assert {format for format, _ in FILES.values()} | OTHERS == {format.name for format in FORMATS}
 
 
 @each_file
@@ -25,8 +28,8 @@ def test_only_speech_and_calls_are_read(tmp_path, name):
     assert format == FILES[name][0]
     assert [(message.role, message.text) for message in chat.messages if message.text] == SPOKEN
     calls = [(call.kind, call.target, call.failed) for message in chat.messages for call in message.calls]
-    assert calls == ([] if name in WITHOUT_CALLS else [("run", COMMAND, True)])
-    assert name in WITHOUT_CALLS or any("LEAK output" in item.text for item in chat.removed)
+    assert calls == ([] if name in WITHOUT_CALLS else [("run", COMMAND, name not in WITHOUT_RESULTS)])
+    assert name in WITHOUT_RESULTS or any("LEAK output" in item.text for item in chat.removed)
     assert "unknown item" not in [item.kind for item in chat.removed]
 
 
