@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from compactor.chat import Chat, Message
+from compactor.chat import Chat
 from compactor.errors import CompactError
 from compactor.files.inputs import CHAT_EXTENSIONS
 from compactor.files.naming import CONTENT_DIGITS, content_digest
@@ -15,8 +15,6 @@ from compactor.formats import Document, detect, load, read_chat
 from compactor.summary.header import Origin
 
 _RESULT_STEM = re.compile(r"(.+)_[0-9a-f]{5}")
-_MARKDOWN_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:# Chat 1\s|\*\*(?:System|User):\*\*)")
-_MARKDOWN_CHAT = re.compile(r"^# Chat \d+\r?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,15 +33,6 @@ class ChatFile:
         chats = [_chat(document, record) for record in document.records]
         made_from = None if document.many else document.format.made_from(document.records[0])
         return cls(path, content_digest(data), chats, made_from)
-
-    @classmethod
-    def of_result(cls, path: Path | None, data: bytes) -> "ChatFile":
-        """A result may also be Markdown, which no format reads: each chat is one text that starts at its summary."""
-        if not _MARKDOWN_START.match(data):
-            return cls.of(path, data)
-        texts = filter(None, _MARKDOWN_CHAT.split(data.decode("utf-8-sig", "replace")))
-        chats = [Chat([Message("user", text[max(0, text.find("**User:**")) :])]) for text in texts]
-        return cls(path, content_digest(data), chats, None)
 
     def is_named_after(self, source: str | None) -> bool:
         stem = _RESULT_STEM.fullmatch(self.path.stem) if self.path else None

@@ -44,7 +44,7 @@ class Recalled:
 
 def recall(path: Path | None, data: bytes, original: Path | None = None) -> Recalled:
     """`original` is the user's word for where the result's source is."""
-    current = ChatFile.of_result(path, data)
+    current = ChatFile.of(path, data)
     headers = list(map(_header, current.chats))
     many = len(headers) > 1
     followed = [
