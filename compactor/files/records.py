@@ -11,6 +11,7 @@ from compactor.errors import CompactError, EngineError, describe
 from compactor.files.training import settings_for_example, with_assistant_turn
 from compactor.formats import Format, NewChat, detect, read_chat
 from compactor.formats.container import Layout
+from compactor.formats.misreading import check_understood
 from compactor.formats.openai import is_blank
 from compactor.formats.stream import BrokenLine, Raw
 from compactor.limits import MAX_CHAT_CHARACTERS, MAX_MESSAGES
@@ -42,6 +43,8 @@ class RecordJob:
         # By name: a spawned worker has its own copy of each.
         converts = target.name != format.name
         chat = read_chat(format, record)
+        if not self.settings.source_format:
+            check_understood(chat, format.name)
         if not chat.messages and any(item.kind != "injected text" for item in chat.removed):
             raise CompactError(NO_TEXT)
         _check_size(chat)
