@@ -16,6 +16,7 @@ from compactor.files.naming import Fingerprint, content_digest
 from compactor.files.outcome import Outcome
 from compactor.files.records import RecordJob
 from compactor.formats import TARGETS, detect, find_format, read_chat
+from compactor.formats.objects import as_json
 from compactor.pipeline import Tokens
 from compactor.settings import DEFAULT_RATIO, Settings
 from compactor.sizes import parse_ratio, parse_threshold
@@ -42,7 +43,7 @@ class Options(TypedDict, total=False):
 class Compacted:
     """A new chat. If it was skipped, `skipped` says why and `messages` is a copy of the old one."""
 
-    messages: list[dict[str, Any]]
+    messages: list[Any]
     summary: str | None
     tokens: Tokens
     skipped: str | None = None
@@ -51,15 +52,16 @@ class Compacted:
 
 
 def compact(messages: Iterable[Any], *, format: str | None = None, **options: Unpack[Options]) -> Compacted:
-    """Compact a list of OpenAI or Anthropic messages, which is left as it is.
+    """Compact a list of messages, which is left as it is. pydantic-ai's and LangChain's objects come back as such.
 
     `format="anthropic"` makes roles alternate in a list that shows no sign of being Anthropic's.
     """
     settings = _settings(options, source_format=format)
     if isinstance(messages, str | bytes | dict | os.PathLike):
         raise UsageError("compact() takes a list of messages; for a file, use compact_file()")
+    saved, restore = as_json(list(messages))
     # Through JSON, so that the result shares nothing with the caller's objects.
-    data = json.dumps(list(messages), default=_plain)
+    data = json.dumps(saved, default=_plain)
     record = json.loads(data)
     if not record:
         return Compacted([], None, Tokens(), "it holds no messages")
@@ -73,7 +75,7 @@ def compact(messages: Iterable[Any], *, format: str | None = None, **options: Un
         if result.usage:
             summariser.saved(result.usage)
     summary = None if result.summary is None else read_chat(found, new).messages[0].text
-    return Compacted(new, summary, result.tokens, result.skipped, result.usage, result.notes)
+    return Compacted(restore(new), summary, result.tokens, result.skipped, result.usage, result.notes)
 
 
 def compact_file(
