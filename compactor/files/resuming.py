@@ -58,8 +58,10 @@ def ready_to_resume(outcome: Outcome, format: Format) -> Resume:
             raise CompactError("it has no session id that the app would take")
         if not (place := resume.place):
             return resume
-        with writing_to(place.parent), staged(place.parent, source.blocks(), path.stat()) as copy:
-            publish(copy, place)
+        files = {place.name: source.blocks(), **{name: iter([text.encode()]) for name, text in resume.beside}}
+        for name, chunks in files.items():
+            with writing_to(place.parent), staged(place.parent, chunks, path.stat()) as copy:
+                publish(copy, place.with_name(name))
         return replace(format.resume(place, record), place=place)
 
 

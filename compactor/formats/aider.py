@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +17,7 @@ Author = Literal["launch", "user", "app", "model", "nobody"]
 LAUNCH, TYPED = "# aider chat started at ", "#### "
 # The app ends its own lines and the user's with this, which tells them from a reply's headings and quotations.
 BREAK = "  "
+_BEFORE_LAUNCH = re.compile(f"^(?={LAUNCH})", re.MULTILINE)
 _THINKING = Tags(r"thinking-content-\w+")
 _EDIT = re.compile(
     r"^(?:[^\s`]+\n)?(?:`{3,}\w*\n)?(?:[^\s`]+\n)?<{5,9} SEARCH\n"
@@ -81,7 +82,11 @@ class Aider(Format):
 
 def _lines(text: str) -> Iterator[tuple[Author, str]]:
     """Each line without its marks, and who wrote it."""
-    # An editor may have trimmed the ends of all lines.
+    return chain.from_iterable(map(_lines_of_launch, _BEFORE_LAUNCH.split(text)))
+
+
+def _lines_of_launch(text: str) -> Iterator[tuple[Author, str]]:
+    # An editor may have trimmed the ends of the lines that the file had by then.
     end = BREAK if f"{BREAK}\n" in text else ""
     author: Author = "nobody"
     is_open = False

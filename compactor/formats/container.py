@@ -27,7 +27,8 @@ class Layout:
         if self.kind == "text":
             return _encode(record)
         if self.kind == "jsonl" and not self.many:
-            return b"\n".join(_json(line, None) for line in record)
+            # With no spaces, as the apps write them: a picker may search the text for its title's line.
+            return b"\n".join(_json(line, None, (",", ":")) for line in record)
         return _json(record, self.indent)
 
     def join(self, chats: Iterable[bytes], wrapper: dict[str, Any] | None) -> Iterator[bytes]:
@@ -71,8 +72,8 @@ def _member(root: dict[str, Any], key: str) -> bytes:
     return _json({key: root[key]}, None)[1:-1]
 
 
-def _json(value: Any, indent: int | None) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+def _json(value: Any, indent: int | None, separators: tuple[str, str] | None = None) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
     # Readers that split lines the Unicode way would break at these.
     return _encode(text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085"))
 

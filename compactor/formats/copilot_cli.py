@@ -8,6 +8,7 @@ from typing import Any
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat, session_id
 from compactor.formats.container import first_lines
+from compactor.formats.copilot_cli_workspace import WORKSPACE, title_beside, workspace_text
 from compactor.formats.fields import (
     app_folder,
     as_dict,
@@ -21,6 +22,7 @@ from compactor.formats.fields import (
     last_text,
     new_id,
     only,
+    whole_characters,
 )
 from compactor.formats.resume import Resume, plain_name
 from compactor.formats.titles import title_of
@@ -29,6 +31,7 @@ from compactor.formats.tree import new_chain
 Event = dict[str, Any]
 
 LOG = "events.jsonl"
+TITLED = "session.title_changed"
 _SPOKEN = ("user.message", "assistant.message")
 _BOOKKEEPING = (
     *("session.", "model.", "hook.", "permission.", "skill.", "subagent.", "mcp.", "external_tool.", "tool_search."),
@@ -50,7 +53,7 @@ class CopilotCLI(Format):
     def read(self, record: Any, chat: ChatBuilder) -> None:
         events = dicts(record)
         chat.chat.project = _folder(events)
-        chat.chat.title = last_text(_data_of(events, "session.title_changed"), "title")
+        chat.chat.title = _title(events)
         superseded, summary, live = _split_at_compaction(_own(events))
         chat.inactive(len(_data_of(events, *_SPOKEN)) - len(_data_of(live, *_SPOKEN)))
         with chat.superseded() as earlier:
@@ -58,12 +61,16 @@ class CopilotCLI(Format):
         chat.say("summary", summary)
         _read_events(live, chat)
 
+    def completed(self, record: Any, path: Path | None) -> tuple[Any, list[str]]:
+        title = title_beside(path) if path and path.name == LOG else None
+        return [*record, {"type": TITLED, "data": {"title": title}}] if title else record, []
+
     def compose(self, record: Any, new: NewChat) -> Any:
         now, events = iso_now(), _own(dicts(record))
         start: Event = {"sessionId": session_id(new.key), "version": 1, "producer": "copilot-agent", "startTime": now}
         start |= {"copilotVersion": "0.0.0", **only(_start(events), "copilotVersion"), **_model(events)}
         start["context"] = {"cwd": new.old.project or str(Path.cwd())}
-        lines = [("session.start", start), ("session.title_changed", {"title": title_of(new.old)})]
+        lines = [("session.start", start), (TITLED, {"title": title_of(new.old)})]
         lines += [(f"{m.role}.message", {"messageId": new_id(), "content": m.text}) for m in new.messages]
         return [
             {"type": kind, "data": data, "id": own, "timestamp": now, "parentId": parent}
@@ -71,10 +78,12 @@ class CopilotCLI(Format):
         ]
 
     def resume(self, path: Path, record: Any) -> Resume:
-        session = plain_name(_start(dicts(record)).get("sessionId"))
+        events = dicts(record)
+        session, folder = plain_name(_start(events).get("sessionId")), _folder(events)
         place = _sessions() / session / LOG
         command = (self.program, session and f"--resume={session}")
-        return Resume(command, _folder(dicts(record)), None if place.exists() else place)
+        workspace = (WORKSPACE, whole_characters(workspace_text(session, folder, _title(events))))
+        return Resume(command, folder, None if place.exists() else place, beside=(workspace,))
 
     def session_files(self, folder: Path) -> Iterable[Path]:
         return _sessions().glob(f"*/{LOG}")
@@ -97,6 +106,10 @@ def _data_of(events: list[Event], *kinds: str) -> list[Event]:
 
 def _start(events: list[Event]) -> Event:
     return next(iter(_data_of(events, "session.start")), {})
+
+
+def _title(events: list[Event]) -> str | None:
+    return last_text(_data_of(events, TITLED), "title")
 
 
 def _folder(events: list[Event]) -> str | None:

@@ -14,11 +14,12 @@ from compactor.formats.stream import check_length
 from compactor.formats.titles import stated_title
 
 _LABEL = r"\*\*(System|User|Assistant):\*\*[ \t]*$"
-_OPENING = re.compile(rf"\s*(?:# (.+)\n+)?(?={_LABEL})", re.MULTILINE)
-_TURN = re.compile(rf"(?:\A|^---\n+){_LABEL}", re.MULTILINE)
-_CHAT = re.compile(rf"^{CHAT_HEADING} \d+(?:: (.+))?\n+(?={_LABEL})", re.MULTILINE)
+_GAP = r"[ \t]*\n(?:[ \t]*\n)*"
+_OPENING = re.compile(rf"\s*(?:# (.*\S){_GAP})?(?={_LABEL})", re.MULTILINE)
+_TURN = re.compile(rf"(?:\A|^---{_GAP}){_LABEL}", re.MULTILINE)
+_CHAT = re.compile(rf"^{CHAT_HEADING} \d+(?:: (.*\S))?{_GAP}(?={_LABEL})", re.MULTILINE)
 # A message may quote such a file. A backslash keeps its labels from passing for ours.
-_BEFORE_LABEL = rf"^((?:---|{CHAT_HEADING} \d.*)\n+)"
+_BEFORE_LABEL = rf"^((?:---|{CHAT_HEADING} \d(?:.*\S)?){_GAP})"
 _QUOTED = re.compile(rf"{_BEFORE_LABEL}(?=\\*{_LABEL})", re.MULTILINE)
 _ESCAPED = re.compile(rf"{_BEFORE_LABEL}\\(?=\\*{_LABEL})", re.MULTILINE)
 
@@ -37,7 +38,7 @@ class Markdown(Format):
         chat.chat.title = opening[1]
         _, *pieces = _TURN.split(record[opening.end() :])
         for label, section in zip(pieces[::2], pieces[1::2], strict=True):
-            text = _ESCAPED.sub(r"\1", section.strip("\n"))
+            text = _ESCAPED.sub(r"\1", section.lstrip("\n").rstrip())
             chat.begin()
             if label == "System":
                 chat.system(text)

@@ -21,7 +21,7 @@ from compactor.formats.fields import (
     last_text,
 )
 from compactor.formats.gemini_api import content_of, read_parts
-from compactor.formats.resume import Resume, plain_name
+from compactor.formats.resume import Resume, plain_name, starting_folder
 from compactor.formats.titles import title_of
 from compactor.formats.tree import last_branch, new_chain
 
@@ -57,7 +57,9 @@ class QwenCode(Format):
 
     def compose(self, record: Any, new: NewChat) -> Any:
         old = _branch(dicts(record))
-        shared = {"sessionId": session_id(new.key), "timestamp": iso_now(), "cwd": new.old.project or str(Path.cwd())}
+        # The app resumes a session only in the folder that it names, so one that is not there will not do.
+        folder = starting_folder(new.old.project).absolute()
+        shared = {"sessionId": session_id(new.key), "timestamp": iso_now(), "cwd": str(folder)}
         shared |= {key: value for key in ("version", "gitBranch") if (value := last_text(old, key))}
         model = {"model": name} if (name := last_text(old, "model")) else {}
         lines: list[Line] = [

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from compactor.formats.fields import as_text, shell_line, shell_path
@@ -18,6 +18,8 @@ class Resume:
     folder: str | None = None
     # Where the file has to be copied for the app to list it, if it is not there.
     place: Path | None = None
+    # The name and text of each further file that the app wants beside that copy.
+    beside: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
     # The command opens the file wherever it is, so only the list needs the copy.
     opens_path: bool = False
     # A command that must succeed first, such as an import.

@@ -20,6 +20,10 @@ def opencode_session(*messages):
     return {**opencode_2(), "messages": [{"time": {}, **message} for message in messages]}
 
 
+def session_in(project, name):
+    return json.loads(json.dumps(FILES[name][1]).replace('"/srv/shop"', json.dumps(str(project))))
+
+
 PI_COMPACTED = pi_entries(
     user(RULE), user("Go on."), {"type": "compaction", "summary": SUMMARY, "firstKeptEntryId": "old-1"}
 )
@@ -108,9 +112,9 @@ def test_copilot_keeps_answers_and_the_reason_for_a_refusal():
 
 @pytest.mark.parametrize("name", ["pi.jsonl", "events.jsonl", "qwen.jsonl", "opencode-2.json"])
 def test_a_result_keeps_its_model_and_folder_and_has_a_title(tmp_path, name):
-    result = run(write_file(tmp_path, name), "--pin", "Answer in Welsh.").path
+    result = run(write_file(tmp_path, name, session_in(tmp_path, name)), "--pin", "Answer in Welsh.").path
     chat = read_back(result)[1]
-    assert chat.project == "/srv/shop"
+    assert chat.project == str(tmp_path)
     assert chat.title == "Export" or chat.title.startswith(ASK[:40])
     assert '"big"' in result.read_text(encoding="utf-8")
 
@@ -131,8 +135,7 @@ def test_a_result_keeps_its_model_and_folder_and_has_a_title(tmp_path, name):
 def test_latest_finds_the_session_of_this_folder_and_never_its_result(tmp_path, monkeypatch, name, folder, step):
     def saved(project):
         place = folder.format(dashed=str(project).replace("/", "-"), plain=re.sub("[^a-zA-Z0-9]", "-", str(project)))
-        lines = json.loads(json.dumps(FILES[name][1]).replace("/srv/shop", str(project)))
-        return write_file(Path.home() / place, name, lines)
+        return write_file(Path.home() / place, name, session_in(project, name))
 
     monkeypatch.chdir(tmp_path)
     saved(tmp_path / "other")
@@ -142,6 +145,12 @@ def test_latest_finds_the_session_of_this_folder_and_never_its_result(tmp_path, 
         report = run("--latest", "--json").report
         assert Path(report["source"]) == source
         assert re.fullmatch(step, report["next"])
+
+
+@pytest.mark.parametrize("name", ["Sam's export", "'Sam''s export'", '"Sam\'s export"'])
+def test_copilots_title_comes_from_the_file_beside_its_log(tmp_path, name):
+    (tmp_path / "workspace.yaml").write_text(f"id: a\nname: {name}\n", encoding="utf-8")
+    assert read_back(run(write_file(tmp_path, "events.jsonl")).path)[1].title == "Sam's export"
 
 
 def test_latest_finds_aiders_history(tmp_path, monkeypatch):

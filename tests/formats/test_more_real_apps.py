@@ -39,7 +39,9 @@ class MoreBench(Bench):
         url, models = f"{self.url}/v1", [{"id": "m"}, {"id": MODEL}]
         files = {
             ".pi/agent/models.json": {
-                "providers": {"mock": {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": models}}
+                "providers": {
+                    "mock": {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": models}
+                }
             },
             ".pi/agent/settings.json": {"defaultProvider": "mock", "defaultModel": "m"},
             ".copilot/config.json": {"trustedFolders": [str(self.project)]},
@@ -97,7 +99,7 @@ def start_opencode(bench):
 
 
 def carry_on(bench, *arguments):
-    """Run `--resume` on a terminal and type a prompt. The model must get every message, and the original not change."""
+    """Type a prompt after `--resume`. The model must get every message, and the original must not change."""
     report = run(*arguments, "--json").report
     before = Path(report["source"]).read_bytes()
     texts = [message.text for message in read_back(Path(report["output"]))[1].messages]
@@ -105,7 +107,9 @@ def carry_on(bench, *arguments):
 
     def answered():
         sent = (json.loads(request) for request in bench.requests if PROMPT in request)
-        return [request for request in sent if all(json.dumps(text.strip())[1:-1] in json.dumps(request) for text in texts)]
+        return [
+            request for request in sent if all(json.dumps(text.strip())[1:-1] in json.dumps(request) for text in texts)
+        ]
 
     with bench.terminal(*COMMAND, *arguments, "--resume") as terminal:
         terminal.wait_until(lambda: terminal.shows(texts[-1][-12:]))
@@ -128,6 +132,8 @@ def test_the_picker_lists_a_result_under_its_title(bench, start, app):
     source = Path(run(start(bench), "--dry-run", "--json").report["source"])
     carry_on(bench, source, *PINNED)
     shutil.rmtree(source.parent) if app == "copilot" else source.unlink()
+    # With one session, Copilot CLI shows no picker.
+    bench.run(app, "-p", "Hello.")
     with bench.terminal(bench.programs / app, "--resume") as terminal:
         terminal.wait_until(lambda: terminal.shows(OPENING[:25]))
         assert not terminal.shows("IDENTITY")
@@ -142,4 +148,9 @@ def test_opencode_lists_a_result_beside_its_original(bench):
 @pytest.mark.parametrize("pattern", ["pi/2026*", "copilot-cli/*.40.*", "qwen-code/session*", "opencode-2/*"])
 def test_a_session_from_another_machine_resumes(bench, pattern):
     source = next(CORPUS.with_name("more-corpus").glob(pattern))
-    carry_on(bench, shutil.copy(source, bench.project), "--strip-only")
+    text = source.read_text(encoding="utf-8")
+    if pattern.startswith("pi"):
+        # The app would ask where to go on.
+        text = text.replace(read_back(source)[1].project, str(bench.project), 1)
+    Path(source.name).write_text(text, encoding="utf-8")
+    carry_on(bench, source.name, "--strip-only")

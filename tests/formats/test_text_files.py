@@ -53,6 +53,11 @@ def test_a_text_file_gives_its_own_format_however_it_was_saved(tmp_path, name, t
     assert "not a chat in the openai format" in run(source, "--from", "openai").err
 
 
+def test_a_launch_whose_line_ends_an_editor_trimmed_keeps_its_speakers():
+    trimmed = "# aider chat started at 2026-03-03 10:00:00\n\n#### Hello.\n> LEAK\n\nHi.\n\n"
+    assert said(trimmed + AIDER) == [("user", "Hello."), ("assistant", "Hi."), *said(AIDER)]
+
+
 def test_aiders_reports_become_calls():
     assert said(AIDER)[1] == ("assistant", f"{LOOKING}\n[edit: export.py]\n[run: pytest]")
     failure = "> ## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in a.py  \n"
