@@ -33,21 +33,9 @@ class AISDK(Format):
         read_messages([step for message in dicts(message_list(record)) for step in _steps(message)], chat)
 
     def compose(self, record: Any, new: NewChat) -> Any:
-        if _is_ui(record):
-            # Up to version 4, `content` repeats the text.
-            repeats = any(message.get("content") for message in first_dicts(message_list(record)))
-            messages: list[Item] = [
-                {
-                    "id": new_id(),
-                    "role": m.role,
-                    **({"content": m.text} if repeats else {}),
-                    "parts": text_block(m.text),
-                }
-                for m in new.messages
-            ]
-        else:
-            # With text alone, only this key tells the list from OpenAI's.
-            messages = [{"role": m.role, "content": m.text, "providerOptions": {}} for m in new.messages]
+        # With text alone, only `providerOptions` tells a list of `ModelMessage` from OpenAI's.
+        plain = [{"role": m.role, "content": m.text, "providerOptions": {}} for m in new.messages]
+        messages = _ui_messages(record, new) if _is_ui(record) else plain
         system = [
             only(message, "id", "role", "content", "parts", "providerOptions") for message in system_messages(record)
         ]
@@ -67,6 +55,20 @@ def _is_ui(record: Any) -> bool:
         for message in first_dicts(message_list(record))
         for part in dicts(message.get("parts"))
     )
+
+
+def _ui_messages(record: Any, new: NewChat) -> list[Item]:
+    # Up to version 4, `content` repeats the text.
+    repeats = any(message.get("content") for message in first_dicts(message_list(record)))
+    turns = [(message.role, message.text, text_block(message.text)) for message in new.messages]
+    last = new.old.messages[-1]
+    if [role for role, *_ in turns] == ["user"] and last.role == "assistant" and not last.calls:
+        # A page takes a last message of the user's to be unanswered. An empty step sends the model nothing.
+        turns.append(("assistant", "", [{"type": "step-start"}]))
+    return [
+        {"id": new_id(), "role": role, **({"content": text} if repeats else {}), "parts": parts}
+        for role, text, parts in turns
+    ]
 
 
 def _steps(message: Item) -> Iterator[Item]:

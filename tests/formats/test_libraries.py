@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from app_files import DONE, FILES, SYSTEM, langchain, pydantic_ai, write_file
+from app_files import ASK, FILES, SYSTEM, langchain, pydantic_ai, write_file
 from reading import said, written
 from support import run
 
@@ -20,7 +20,7 @@ let messages = JSON.parse(readFileSync(0, "utf8"));
 if (messages[0].parts) messages = await convertToModelMessages(await validateUIMessages({ messages }));
 console.log(JSON.stringify(messages.map((message) => modelMessageSchema.parse(message))));
 """
-each_way = pytest.mark.parametrize("options", [(), ("--strip-only",)])
+each_way = pytest.mark.parametrize("options", [(), ("--strip-only",), ("--keep-last", 0)])
 
 
 def result_of(folder, name, options):
@@ -36,7 +36,7 @@ def test_the_ai_sdk_validates_a_result(tmp_path, name, options):
         command, input=result_of(tmp_path, name, options), cwd=APPS, env=environment, capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
-    assert DONE in str(json.loads(done.stdout)[-1])
+    assert json.loads(done.stdout)[-1]["content"]
 
 
 @each_way
@@ -54,7 +54,7 @@ def test_a_pydantic_ai_agent_goes_on_from_a_result(tmp_path, options):
     history = library.ModelMessagesTypeAdapter.validate_json(result_of(tmp_path, "pydantic.json", options))
     messages = library.Agent("test").run_sync("What is left?", message_history=history).all_messages()
     assert messages[0].parts[0].content == SYSTEM
-    assert messages[-3].text == DONE
+    assert ASK in str(messages)
 
 
 def test_pydantic_ais_objects_come_back_as_such():
@@ -88,6 +88,11 @@ def test_pydantic_ai_keeps_a_structured_answer_and_an_encrypted_summary():
     assert [part["part_kind"] for message in written(history) for part in message["parts"]] == [
         *("system-prompt", "compaction", "user-prompt", "text")
     ]
+
+
+def test_a_chat_that_was_answered_does_not_look_unanswered_on_a_page(tmp_path):
+    *_, summary, last = json.loads(result_of(tmp_path, "ui-messages.json", ("--keep-last", 0)))
+    assert (summary["role"], last["role"], last["parts"]) == ("user", "assistant", [{"type": "step-start"}])
 
 
 def test_version_4_of_the_ai_sdk_is_read_and_written():
