@@ -1,5 +1,6 @@
 """Tell when a file only passes for a known format, or is mostly beyond its reader."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -9,6 +10,7 @@ from compactor.formats.fields import as_dict, as_text, dig, first_dicts
 
 # Apps add kinds of line in most releases, so a few unknown ones say nothing.
 FEWEST_UNKNOWN = 3
+_IFLOW_ID = re.compile(r"session-[0-9a-f-]{36}")
 
 
 def refuse_look_alike(record: Any) -> None:
@@ -37,7 +39,7 @@ def _is_amp(record: Any) -> bool:
 
 def _is_iflow(record: Any) -> bool:
     return any(
-        "parentUuid" in line and as_text(line.get("sessionId")).startswith("session-") for line in first_dicts(record)
+        "parentUuid" in line and _IFLOW_ID.fullmatch(as_text(line.get("sessionId"))) for line in first_dicts(record)
     )
 
 

@@ -1,5 +1,7 @@
 """A file that is not understood fails, and gives no near-empty result."""
 
+from uuid import UUID
+
 import pytest
 from app_files import chatgpt, claude_line, gemini_cli, text, write_file
 from reading import chain, said
@@ -9,7 +11,7 @@ MORE = CORPUS.with_name("more-corpus")
 TURNS = [(message["role"], message["content"]) for message in long_chat(10)]
 LOOK_ALIKES = {
     "Amp": ("a.json", {"v": 3, "id": "T-1", "messages": [{"role": "user", "messageId": 0, "content": [text("Hi")]}]}),
-    "iFlow": ("a.jsonl", [{**line, "sessionId": "session-1"} for line in chain(*TURNS)]),
+    "iFlow": ("a.jsonl", [{**line, "sessionId": f"session-{UUID(int=1)}"} for line in chain(*TURNS)]),
     "Grok CLI": ("a.jsonl", [{"type": "user", "content": "Hi", "prompt_index": 0}, {"type": "reasoning"}]),
 }
 
