@@ -20,8 +20,8 @@ from compactor.formats.objects import as_json
 from compactor.pipeline import Tokens
 from compactor.settings import DEFAULT_RATIO, Settings
 from compactor.sizes import parse_ratio, parse_threshold
+from compactor.summary.engine import Usage
 from compactor.summary.header import Origin
-from compactor.summary.protocol import Usage
 
 
 class Options(TypedDict, total=False):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 # "summary" is an app's own earlier summary: history, and nobody's typed words.
 Speaker = Literal["user", "assistant", "summary"]
-CallKind = Literal["edit", "run", "read", "plan", "other"]
+CallKind = Literal["edit", "run", "read", "plan", "ask", "other"]
 RemovedKind = Literal[
     "tool result", "tool input", "thinking block", "injected text", "attachment", "inactive message", "unknown item"
 ]
@@ -35,8 +35,6 @@ class Message:
     number: int = 0
     # The speaker's name, where the file gives one.
     name: str | None = None
-    # An entry of our own earlier summary: it may be dropped, never reworded.
-    condensed: bool = False
 
     def with_calls(self) -> str:
         if not self.calls:

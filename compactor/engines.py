@@ -2,7 +2,7 @@
 
 from compactor.offline import OfflineSummariser
 from compactor.settings import Settings
-from compactor.summary.protocol import Listener, Summariser
+from compactor.summary.engine import Listener, Summariser
 
 
 def choose_summariser(settings: Settings, listener: Listener | None = None) -> Summariser:

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from compactor.chat import Chat, Message, RemovedKind, Speaker
 from compactor.errors import CompactError
 from compactor.offline import shorten
 from compactor.settings import Settings
-from compactor.summary import budget
-from compactor.summary.fit import fit
+from compactor.summary.budget import BAND_FROM, Budget
+from compactor.summary.engine import Summariser, Usage
 from compactor.summary.header import Origin
-from compactor.summary.identity import fixed_items
-from compactor.summary.markup import CUT
-from compactor.summary.plan import plan_summary
-from compactor.summary.protocol import Summariser, Usage
-from compactor.summary.render import render_identity
+from compactor.summary.history import History
+from compactor.summary.identity import Identity
+from compactor.summary.plan import Wishes, plan_summary
+from compactor.summary.render import render_summary
+from compactor.text.sentences import CUT
 from compactor.tokens import count_tokens
+
+RESULTS_REMOVED = "[tool results removed]"
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """What the format to be written asks of the new chat."""
+class Target:
+    """What the file to be written asks of the new chat."""
 
     summary_role: Speaker = "user"
     roles_alternate: bool = False
@@ -41,8 +43,8 @@ class Shape:
     converts: bool = False
     # System prompts that the format has no place for.
     pins: tuple[str, ...] = ()
-    # A rolling summary: it is always written, and may take this many tokens whatever the chat's size.
-    allowance: int | None = None
+    # An example for training teaches its last answer, so that and its request stay whole.
+    is_example: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Compaction:
     notes: tuple[str, ...] = ()
 
 
-def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, shape: Shape) -> Compaction:
-    filtered = sum(count_tokens(message.with_calls()) for message in chat.messages)
+def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, target: Target) -> Compaction:
+    filtered = _size(chat.messages)
     in_full = sum(count_tokens(item.text) for item in chat.removed if item.text and item.kind != "inactive message")
     tokens = Tokens(filtered + in_full, filtered, filtered + in_full)
     unchanged = Compaction(tokens, Counter(item.kind for item in chat.removed))
@@ -67,86 +69,104 @@ def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin:
         return replace(unchanged, skipped="it holds no messages")
     if settings.if_over is not None and tokens.original < settings.if_over:
         return replace(unchanged, skipped=f"its {tokens.original:,} tokens are under --if-over {settings.if_over:,}")
-    settings = replace(settings, pins=(*shape.pins, *settings.pins))
-    if not settings.strip_only and (result := _summarised(chat, settings, summariser, origin, shape, unchanged)):
+    if target.is_example and chat.messages[-1].calls and not target.converts:
+        return replace(unchanged, skipped="its last answer is a tool call, which must stay whole")
+    settings = replace(settings, pins=(*target.pins, *settings.pins))
+    if not settings.strip_only and (result := _summarised(chat, settings, summariser, origin, target, unchanged)):
         return result
     has_work = bool(chat.removed or settings.pins) if settings.strip_only else tokens.original > filtered
-    if has_work or shape.converts:
-        return _stripped(chat, settings, shape, unchanged)
+    if target.converts or (has_work and (settings.strip_only or not target.is_example)):
+        return _stripped(chat, settings, target, unchanged)
     _check_limit(filtered, settings)
     if settings.strip_only:
         return replace(unchanged, skipped="there is nothing to filter out")
-    kept_whole = settings.keep_last or settings.pins
+    kept_whole = settings.keep_last or settings.pins or target.is_example
     return replace(
         unchanged, skipped="what must be kept leaves nothing to shrink" if kept_whole else "too short to shrink"
     )
 
 
 def _summarised(
-    chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, shape: Shape, unchanged: Compaction
+    chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, target: Target, unchanged: Compaction
 ) -> Compaction | None:
     """None if a summary would not make the chat smaller."""
     original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
-    ceiling = shape.allowance or budget.ceiling(filtered, original, settings)
-    must_shrink = shape.allowance is None
-    if filtered < budget.BAND_FROM and ceiling < budget.LEAST_USEFUL:
+    if not (budget := _budget(chat, settings, target, unchanged.tokens)):
         return None
-    plan = plan_summary(
-        chat,
-        settings,
-        origin,
-        filtered=filtered if must_shrink else max(filtered, budget.BAND_FROM),
-        ceiling=ceiling,
-        acknowledges=shape.roles_alternate and shape.summary_role == "user",
-        shorten=shorten,
-    )
-    blank = plan.page.render([], [])
-    least = plan.following_tokens + count_tokens(blank)
-    if must_shrink and least >= original + sum(map(count_tokens, shape.pins)):
+    alternates = target.roles_alternate or _alternates(chat.messages)
+    wishes = Wishes(origin, settings.pins, settings.focus, acknowledges=alternates and target.summary_role == "user")
+    plan = plan_summary(History.of(chat), budget, wishes, shorten)
+    if plan.last.tokens + plan.frame_tokens >= original + sum(map(count_tokens, target.pins)):
         return None
     if settings.dry_run and (estimate := summariser.estimate(plan.brief)):
-        return replace(unchanged, tokens=Tokens(original, filtered, plan.room + plan.following_tokens), usage=estimate)
+        return replace(unchanged, tokens=Tokens(original, filtered, plan.room + plan.last.tokens), usage=estimate)
     draft = summariser.draft(plan.brief)
-    summary, size = fit(plan.page, draft, plan.trail, room=plan.room, trail_room=plan.trail_room)
-    messages = [Message(shape.summary_role, summary), *plan.following]
-    size += plan.following_tokens
-    if shape.roles_alternate and len(merged := _merge_runs(messages)) < len(messages):
-        messages, size = merged, sum(count_tokens(message.text) for message in merged)
-    is_empty = summary == blank and not plan.page.identity
-    if must_shrink and ((size >= original and not shape.pins) or (is_empty and filtered < budget.BAND_FROM)):
+    summary, size = plan.fill(draft)
+    text, size = render_summary(summary), size + plan.last.tokens
+    messages = [Message(target.summary_role, text), *plan.last.following]
+    if alternates and (accepted := _alternating(messages, chat, target)) != messages:
+        messages, size = accepted, _size(accepted)
+    is_empty = not (summary.identity or summary.entries or summary.calls)
+    if (size >= original and not target.pins) or (is_empty and filtered < BAND_FROM):
         return None
     _check_limit(size, settings)
-    notes = plan.notes
-    if size > ceiling:
-        notes = [*notes, f"pinned text and messages kept whole put the result {size - ceiling:,} tokens over the ratio"]
-    return replace(
-        unchanged,
-        tokens=Tokens(original, filtered, size),
-        messages=messages,
-        summary=summary,
-        secrets=plan.secrets,
-        usage=draft.usage,
-        notes=tuple(notes),
-    )
+    notes = ["the unanswered last request took over half the budget and was shortened"] * bool(plan.last.shortened)
+    if (excess := size - budget.tokens) > 0:
+        notes.append(f"pinned text and messages kept whole put the result {excess:,} tokens over the ratio")
+    tokens = Tokens(original, filtered, size)
+    return Compaction(tokens, unchanged.removed, messages, text, None, plan.secrets, draft.usage, tuple(notes))
 
 
-def _stripped(chat: Chat, settings: Settings, shape: Shape, unchanged: Compaction) -> Compaction:
-    messages = [Message("assistant" if m.role == "assistant" else "user", m.with_calls()) for m in chat.messages]
+def _budget(chat: Chat, settings: Settings, target: Target, tokens: Tokens) -> Budget | None:
+    """None if there is too little to summarise."""
+    count = max(2, settings.keep_last or 0) if target.is_example else 0
+    kept = _size([message for message in chat.messages if message.text][-count:]) if count else 0
+    budget = Budget.by_ratio(tokens.filtered - kept, tokens.original - kept, settings)
+    if budget.is_useless:
+        return None
+    return budget.plus_kept(count, kept) if count else budget
+
+
+def _stripped(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
+    messages = [
+        Message("assistant" if m.role == "assistant" else "user", m.with_calls(), name=m.name) for m in chat.messages
+    ]
     size = unchanged.tokens.filtered
-    if identity := render_identity(fixed_items(None, [], settings.pins)):
+    if identity := Identity().with_fixed(settings.pins).render():
         messages.insert(0, Message("user", identity))
         size += count_tokens(identity)
-    if shape.roles_alternate:
-        messages = _merge_runs(messages)
-        if messages[0].role != "user":
-            messages.insert(0, Message("user", CUT))
+    if target.roles_alternate or _alternates(chat.messages, through_calls=False):
+        messages = _alternating(messages, chat, target)
     _check_limit(size, settings)
     return replace(unchanged, tokens=replace(unchanged.tokens, result=size), messages=messages)
 
 
-def _merge_runs(messages: list[Message]) -> list[Message]:
-    runs = groupby(messages, key=lambda message: message.role)
-    return [Message(role, "\n\n".join(message.text for message in run)) for role, run in runs]
+def _alternates(messages: list[Message], *, through_calls: bool = True) -> bool:
+    """Whether the user and the assistant took turns, as many local chat templates insist."""
+    return len(messages) > 1 and all(
+        one.role != other.role or (through_calls and one.calls) for one, other in pairwise(messages)
+    )
+
+
+def _alternating(messages: list[Message], source: Chat, target: Target) -> list[Message]:
+    runs = [list(run) for _, run in groupby(messages, key=lambda message: message.role)]
+    merged = [run[0] if len(run) == 1 else Message(run[0].role, "\n\n".join(map(_named, run))) for run in runs]
+    if not target.roles_alternate:
+        return merged
+    if merged[0].role != "user":
+        merged.insert(0, Message("user", CUT))
+    # An API would take a last message of the assistant's for the start of its own reply.
+    if merged[-1].role == "assistant" and ((last := source.messages[-1]).calls or last.role != "assistant"):
+        merged.append(Message("user", RESULTS_REMOVED if last.calls else last.text))
+    return merged
+
+
+def _named(message: Message) -> str:
+    return f"{message.name}: {message.text}" if message.name else message.text
+
+
+def _size(messages: list[Message]) -> int:
+    return sum(count_tokens(message.with_calls()) for message in messages)
 
 
 def _check_limit(size: int, settings: Settings) -> None:

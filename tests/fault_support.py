@@ -16,7 +16,7 @@ def said(text):
 
 
 def identity(summary):
-    return parse_summary(summary).identity or ""
+    return parse_summary(summary).identity.render().partition("\n")[2].rpartition("\n")[0]
 
 
 def call(number, name, arguments, output="ok", *, failed=False):

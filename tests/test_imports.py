@@ -1,6 +1,7 @@
 """Imports point one way, and each heavy library has one door."""
 
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
 
 from support import ROOT
@@ -11,15 +12,17 @@ LAYERS = [
     {"__main__"},
     {"cli", "__init__"},
     {"memory"},
-    {"api", "recall"},
+    {"api", "lookup"},
     {"files"},
     {"formats", "engines", "sizes"},
     {"pipeline", "llm"},
     {"offline"},
     {"summary", "filtering"},
+    {"rules"},
+    {"transcript"},
     {"text"},
     {"settings", "tokens"},
-    {"chat", "errors", "limits", "process", "secrets", "version"},
+    {"chat", "errors", "limits", "fitted", "room", "startup", "secrets", "version"},
 ]
 DOORS = {"typer": "cli", "rich": "cli", "litellm": "llm", "tiktoken": "tokens"}
 
@@ -59,3 +62,11 @@ def test_no_modules_import_each_other():
 def test_each_heavy_library_is_imported_by_one_part():
     users = {(library, part_of(module)) for module, name in imports() if (library := name.split(".")[0]) in DOORS}
     assert users == set(DOORS.items())
+
+
+def test_no_two_modules_or_classes_share_a_name():
+    paths = [path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py"]
+    classes = [
+        node.name for path in paths for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.ClassDef)
+    ]
+    assert [name for name, times in Counter([path.name for path in paths] + classes).items() if times > 1] == []

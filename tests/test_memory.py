@@ -1,16 +1,16 @@
 """`RollingMemory`."""
 
+import copy
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from llm.mock_server import Answer, MockServer, summarise
 from support import assistant, long_chat, user
 
 from compactor import CompactError, RollingMemory, UsageError
-from compactor.memory.crowding import block_lines, make_room
 from compactor.summary.parse import parse_summary
-from compactor.summary.render import render_identity
 from compactor.tokens import count_tokens
 
 RULE = "Never push to main without asking me first."
@@ -65,7 +65,7 @@ def test_earlier_entries_are_dropped_but_never_reworded():
     memory = fed(RollingMemory(0, max_tokens=500), long_chat(30))
     memory._settle()
     before = memory.summary
-    old = [m for m in parse_summary(fed(memory, long_chat(8, seed=1)).summary).messages if m.number <= 40]
+    old = [m for m in parse_summary(fed(memory, long_chat(8, seed=1)).summary).entries if m.number <= 40]
     sentences = [part.strip() for message in old for part in re.split(r"…|\n|(?<=[.?]) ", message.text)]
     assert old and all(sentence in before for sentence in sentences)
 
@@ -77,17 +77,33 @@ def test_a_new_rule_on_every_turn_keeps_the_cap_the_first_rule_and_the_newest(st
         rule = f"From now on, always ask me before you edit module_{turn}.py."
         fed(memory, [user(state(rule)), assistant("All right.")])
         assert turn % 9 or count_tokens(memory.summary) <= 400
-    identity = parse_summary(memory.summary).identity
+    identity = parse_summary(memory.summary).identity.render()
     assert RULE in identity and "Answer in French." in identity and re.search(r"module_11\d", identity)
     assert len(json.dumps(memory.to_dict())) < 5000
 
 
-def test_a_rule_that_stays_keeps_its_latest_version_with_it():
-    versions = [f"- Set the timeout to {n}0s. (#{n}{f', replaces #{n - 1}' * (n > 1)})" for n in range(1, 9)]
-    others = [f"- Never edit module_{n}.py. (#{n})" for n in range(9, 40)]
-    summary = f"{render_identity(versions + others)}\n\n# Chat Summary (00000000)"
-    timeouts = [line for line in block_lines(make_room(summary, 100, versions[:1])) if "timeout" in line]
-    assert timeouts == [versions[0], "- Set the timeout to 80s. (#8, replaces #1)"]
+def test_a_rule_that_stays_in_a_crowded_block_keeps_what_amends_it():
+    memory = fed(RollingMemory(0, max_tokens=400), [user("Never delete the log files."), assistant("OK.")])
+    fed(memory, [*long_chat(3), user("You can delete the old log files in tmp again now."), assistant("OK.")])
+    for turn in range(60):
+        fed(memory, [user(f"From now on, always ask me before you edit module_{turn}.py."), assistant("All right.")])
+    assert "Never delete the log files." in memory.summary and "in tmp again now" in memory.summary
+
+
+def test_every_entry_bears_its_own_number_after_many_folds():
+    memory = RollingMemory(2, max_tokens=500)
+    for number in range(1, 201):
+        memory.add(("assistant", "user")[number % 2], f"Parcel {number} left depot {number * 7919 % 1000} at dawn.")
+    entries = parse_summary(RollingMemory.from_dict(memory.to_dict()).summary).entries
+    assert len(entries) > 10 and all(entry.text.startswith(f"Parcel {entry.number} ") for entry in entries)
+
+
+def test_no_message_is_lost_under_threads():
+    memory = RollingMemory(2, max_tokens=300)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda message: fed(memory, [message]).messages(), long_chat(60)))
+    assert parse_summary(memory.summary).header.total == 118
+    assert copy.deepcopy(memory).messages() == memory.messages()
 
 
 @pytest.mark.parametrize("giant", ["word " * 20_000, block("Keep the ledger tidy.\n" * 500), "", "\ud83d"], ids=len)

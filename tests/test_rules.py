@@ -52,10 +52,10 @@ def test_only_the_user_makes_rules():
     assert "Fridays" not in identity(summary_of(around(user("Any news?"), assistant(rule), *call(1, "read", {}, rule))))
 
 
-def test_a_rule_changed_after_it_was_pinned_is_marked_as_replaced():
+def test_a_rule_changed_after_it_was_pinned_leaves_the_block():
     first = compacted(said("Always use a timeout of 30s."))
     block = identity(summary_of([*first, user("Make the timeout 90s instead."), *long_chat(30, seed=5)]))
-    assert block.index("30s. (#7)") < block.index("90s instead. (#89, replaces #7)")
+    assert block == "- Make the timeout 90s instead. (#89, replaces #7)"
 
 
 def test_five_rounds_give_one_flat_summary_with_no_drift():
@@ -69,8 +69,8 @@ def test_five_rounds_give_one_flat_summary_with_no_drift():
         chat = compacted(chat)
         summary = chat[0]["content"]
         assert summary.count(OPEN) == summary.count("# Chat Summary") == summary.count(rule) == 1
-        assert identity(summary).startswith(earlier.identity if earlier else f"{block}\n- {rule} (#7)")
-        old = [m for m in parse_summary(summary).messages if earlier and m.number < earlier.header.following[0]]
+        assert identity(summary) == f"{block}\n- {rule} (#7)"
+        old = [m for m in parse_summary(summary).entries if earlier and m.number < earlier.header.following[0]]
         assert all(piece.strip() in everything for m in old for line in m.text.split("\n") for piece in line.split("…"))
         chat += long_chat(25, seed=10 + round)
 
@@ -83,7 +83,7 @@ def test_bans_that_differ_by_a_number_do_not_replace_each_other():
 
 def test_a_list_of_rules_ends_with_its_list():
     message = "Ground rules:\n- short answers\n- metric units\n\nThe weather in Tartu turned out fine."
-    assert identity(summary_of(said(message))) == "- short answers (#7)\n- metric units (#7)"
+    assert identity(summary_of(said(message))) == "- Ground rules:\n  - short answers\n  - metric units (#7)"
 
 
 def test_a_commands_output_is_not_pinned_but_the_remark_after_it_is():
@@ -105,7 +105,7 @@ def test_a_change_to_something_else_unseats_no_rule(rule, later):
 
 
 def test_a_swap_unseats_a_choice():
-    old, new = "Let's use Redis for the queue.", "Actually, let's use RabbitMQ for the queue instead."
+    old, new = "Always use Redis for the queue.", "Actually, let's use RabbitMQ for the queue instead."
     assert identity(summary_of(around(user(old), assistant("OK."), user(new), assistant("OK.")))) == f"- {new} (#9)"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import cycle
 
 import pytest
 from support import SAMPLES, assistant, compacted, long_chat, run, size, summary_of, user
@@ -32,7 +33,7 @@ def test_kept_text_wins_over_the_ratio_and_says_so_but_fails_past_max_tokens():
 def test_pins_are_kept_word_for_word_and_once():
     pins = ["--pin", "Budget:  €40 *net*", "--pin", "Be brief."]
     again = summary_of(compacted(long_chat(), *pins) + long_chat(seed=1), *pins)
-    assert parse_summary(again).identity == "Budget:  €40 *net*\nBe brief."
+    assert parse_summary(again).identity.fixed == "Budget:  €40 *net*\nBe brief."
 
 
 def test_focus_favours_its_topic():
@@ -60,14 +61,13 @@ def test_a_chat_of_repeats_is_not_padded():
     assert size(compacted(chat)) < 0.05 * size(chat)
 
 
-def test_dates_and_names_are_given_once_and_read_back():
-    chat = [{**m, "content": f"{'Ines' if m['role'] == 'user' else 'Tom'}: {m['content']}"} for m in long_chat()]
-    for place, date in ((0, "3 May 2024"), (40, "9 June 2024")):
-        chat[place]["content"] = f"[Date: {date}]\n{chat[place]['content']}"
+def test_days_and_names_come_from_the_file_and_read_back():
+    people = cycle(["Ines", "Tom", "Omar", "Tom"])
+    chat = [{**m, "name": next(people), "timestamp": f"2024-05-0{3 + n // 40}"} for n, m in enumerate(long_chat())]
     summary = summary_of(chat)
-    assert summary.count("[9 June 2024]") == 1 and "\nTom: " in summary
-    parsed = parse_summary(summary)
-    assert parsed.names["assistant"] == "Tom" and {m.day for m in parsed.messages} == {"3 May 2024", "9 June 2024"}
+    assert summary.count("[2024-05-04]") == 1 and "\nTom: " in summary
+    for entry in parse_summary(summary).entries:
+        assert (entry.name, entry.day) == (chat[entry.number - 1]["name"], chat[entry.number - 1]["timestamp"])
 
 
 @pytest.mark.parametrize("ratio", [0.4, 0.2])

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from compactor.process import prepare_process
+from compactor.startup import prepare_process
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141

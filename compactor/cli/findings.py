@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compactor.cli.screen import new_console, printable
-from compactor.recall import Category, Item, Passage, Query
+from compactor.lookup import Category, Item, Passage, Query
 
 if TYPE_CHECKING:
     from rich.table import Table

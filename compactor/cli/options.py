@@ -95,7 +95,7 @@ def compact(
             raise UsageError("name a chat file or a directory, or pipe a chat in; see --help")
         inputs = paths or ["-"]
         if lost or search is not None:
-            from compactor.cli.recall import run_recall
+            from compactor.cli.looking_up import run_recall
 
             _refuse_compaction_options(ctx)
             return run_recall(inputs, search, original, max_tokens, lost=lost, as_json=as_json, quiet=quiet)

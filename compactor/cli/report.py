@@ -9,7 +9,7 @@ from compactor.chat import RemovedKind
 from compactor.files.outcome import Outcome
 from compactor.pipeline import Tokens
 from compactor.settings import OFFLINE
-from compactor.summary.protocol import Usage
+from compactor.summary.engine import Usage
 
 Line = list[tuple[str, str]]
 

@@ -12,7 +12,7 @@ from compactor.files.outcome import Outcome
 from compactor.files.single import run_task
 from compactor.files.workers import WORKER_DIED, core_count, ordered_map
 from compactor.settings import Settings
-from compactor.summary.protocol import Listener
+from compactor.summary.engine import Listener
 
 LARGEST_CHUNK = 32
 CHUNK_BYTES = 200_000

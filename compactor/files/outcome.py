@@ -8,7 +8,7 @@ from typing import Any, Literal
 from compactor.chat import RemovedKind
 from compactor.pipeline import Tokens
 from compactor.settings import OFFLINE
-from compactor.summary.protocol import Usage
+from compactor.summary.engine import Usage
 
 # "passed-over" is a file in a directory that turned out to be no input. It is only counted.
 Status = Literal["written", "up-to-date", "skipped", "failed", "planned", "passed-over"]

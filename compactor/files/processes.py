@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from compactor.process import prepare_process
+from compactor.startup import prepare_process
 
 # Seconds that a worker gets to remove its temporary file.
 GRACE = 2

@@ -8,17 +8,16 @@ from typing import Any
 
 from compactor.chat import Chat, RemovedKind
 from compactor.errors import CompactError, EngineError, describe
-from compactor.files.training import settings_for_example, with_assistant_turn
 from compactor.formats import Format, NewChat, detect, read_chat
 from compactor.formats.container import Layout
 from compactor.formats.misreading import check_understood
 from compactor.formats.openai import is_blank
 from compactor.formats.stream import BrokenLine, Raw
 from compactor.limits import MAX_CHAT_CHARACTERS, MAX_MESSAGES
-from compactor.pipeline import Compaction, Shape, Tokens, compact_chat
+from compactor.pipeline import Compaction, Target, Tokens, compact_chat
 from compactor.settings import Settings
+from compactor.summary.engine import Summariser, Usage
 from compactor.summary.header import Origin
-from compactor.summary.protocol import Summariser, Usage
 
 NO_TEXT = "it holds no text from the user or the assistant"
 
@@ -50,11 +49,8 @@ class RecordJob:
         _check_size(chat)
         system = [] if converts and format.system_prompt_is_built_in else chat.system
         pins = tuple(system) if converts and not target.has_system_prompt else ()
-        shape = Shape(target.summary_role, target.roles_alternate, converts, pins)
-        settings = settings_for_example(chat, self.settings) if self.is_training_data else self.settings
-        result = compact_chat(chat, settings, self.summariser, self.origin, shape)
-        if self.is_training_data:
-            result = with_assistant_turn(result)
+        asked = Target(target.summary_role, target.roles_alternate, converts, pins, self.is_training_data)
+        result = compact_chat(chat, self.settings, self.summariser, self.origin, asked)
         if result.messages:
             new = NewChat(result.messages, chat, [] if pins else system, self.source, self.key)
             record = target.write(None if converts else record, new)
@@ -134,6 +130,13 @@ class Tally:
                 self._add(result)
             if data is not None:
                 yield data
+
+    def carried_note(self) -> list[str]:
+        if not self.changed or not (left := self.chats - self.changed - len(self.problems)):
+            return []
+        return [
+            f"{left:,} of {self.chats:,} chats {'was' if left == 1 else 'were'} carried over with nothing to compact"
+        ]
 
     def _add(self, result: Compaction) -> None:
         self.changed += result.skipped is None

@@ -18,10 +18,10 @@ from compactor.formats.document import Records
 from compactor.formats.stream import Raw
 from compactor.pipeline import Compaction, Tokens
 from compactor.settings import Settings
+from compactor.summary.engine import Summariser
 from compactor.summary.header import Origin
 from compactor.summary.markup import TITLE
 from compactor.summary.parse import is_untouched_result
-from compactor.summary.protocol import Summariser
 
 # Below this size, starting workers costs more than they save.
 PARALLEL_BYTES = 1_000_000

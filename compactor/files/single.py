@@ -22,7 +22,7 @@ from compactor.files.stdout import print_chat
 from compactor.formats import load, open_source
 from compactor.formats.source import blocks_in, spooled
 from compactor.settings import Settings
-from compactor.summary.protocol import Summariser
+from compactor.summary.engine import Summariser
 
 
 def run_task(task: Task, settings: Settings, summariser: Summariser, jobs: int = 1) -> Outcome:
@@ -162,7 +162,7 @@ class _Run(Rewrite):
             removed=tally.removed,
             secrets=tally.secrets,
             usage=tally.usage,
-            notes=(*self.document.warnings, *tally.notes),
+            notes=(*self.document.warnings, *tally.carried_note(), *tally.notes),
             problems=tuple(tally.problems),
         )
         if not tally.changed:

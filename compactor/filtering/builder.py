@@ -102,7 +102,7 @@ class ChatBuilder:
         elif call.kind == "edit" and not call.target:
             call.target, call.kind = self._open_file, "edit" if self._open_file else "other"
         if is_question_tool(name):
-            self._questions = arguments
+            call.kind, self._questions = "ask", arguments
         self._message("assistant").calls.append(call)
         self._last_call = call
         if isinstance(call_id, str):
@@ -118,7 +118,7 @@ class ChatBuilder:
         if call and failed:
             call.failed = True
         self.remove("tool result", output)
-        if call and is_question_tool(call.tool) and not failed:
+        if call and call.kind == "ask" and not failed:
             for question, answer in answers_in(output, self._questions):
                 self.answered(question, answer)
 

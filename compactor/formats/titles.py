@@ -6,8 +6,9 @@ from compactor.chat import Chat, Message
 from compactor.formats.fields import whole_characters
 from compactor.secrets import Secrets
 from compactor.summary.identity import take_blocks
-from compactor.summary.markup import CUT, IDENTITY_OPEN, TITLE
+from compactor.summary.markup import IDENTITY_OPEN, TITLE
 from compactor.summary.parse import parse_summary
+from compactor.text.sentences import CUT
 
 LONGEST_OWN, LONGEST_REQUEST = 200, 60
 UNTITLED = "Compacted chat"
@@ -40,7 +41,7 @@ def _shown(text: str, chat: Chat, longest: int) -> str:
 def _requests(messages: list[Message]) -> Iterator[str]:
     for message in messages:
         if summary := parse_summary(message.text):
-            yield from _requests(summary.messages)
+            yield from _requests(summary.entries)
         elif message.role == "user":
             yield from filter(None, (rest.text.strip() for rest in take_blocks([message])[0]))
 

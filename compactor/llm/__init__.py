@@ -1,6 +1,6 @@
 """Summaries that a model writes and code checks. Nothing outside this package imports litellm."""
 
 from compactor.llm.catalogue import window_of
-from compactor.llm.summariser import ModelSummariser
+from compactor.llm.model_summariser import ModelSummariser
 
 __all__ = ["ModelSummariser", "window_of"]

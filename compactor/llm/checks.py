@@ -1,17 +1,18 @@
-"""Decide whether a reply can be used, and drop the statements in it that cannot."""
+"""Decide whether a reply can be used, and drop the statements in it that the chat does not support."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from compactor.chat import Message
 from compactor.llm.client import Reply
-from compactor.llm.grounding import Source
+from compactor.llm.grounding import ShownText
 from compactor.llm.parsing import Written, parse_reply
 from compactor.llm.pieces import Piece
 from compactor.llm.prompt import Request
-from compactor.llm.statements import as_phrase, join_kept, split_statements, word_runs
-from compactor.summary.protocol import Entry, Rule
-from compactor.text.words import words
+from compactor.text.quoting import quote
+from compactor.text.statement import Statement
+from compactor.text.walker import split_statements
+from compactor.text.words import HAS_UNSPACED, words
 from compactor.tokens import count_tokens
 
 # Less than this share of the size asked for is no summary of the piece.
@@ -27,17 +28,17 @@ LOOP_WORDS = 6
 
 @dataclass(frozen=True)
 class Checked:
-    entries: list[Entry]
+    entries: list[Message]
     dropped: list[str]
 
 
-def check_reply(reply: Reply, piece: Piece, request: Request, rules: list[Rule]) -> Checked | None:
+def check_reply(reply: Reply, piece: Piece, request: Request) -> Checked | None:
     """None if it is cut off, empty, thinking only, looping, or anything but a summary of the piece."""
     written = [] if reply.is_cut_off or reply.is_half_read else parse_reply(reply.text)
     text = "\n".join(entry.text for entry in written)
     if not text.strip() or _variety(text) < _variety(request.source) / 2:
         return None
-    checker = _Checker(piece, request, rules)
+    checker = _Checker(piece, request)
     stems = checker.source.telling_stems(text)
     if len(stems & checker.source.stems) < len(stems) * LEAST_OVERLAP:
         return None
@@ -50,34 +51,38 @@ def check_reply(reply: Reply, piece: Piece, request: Request, rules: list[Rule])
 
 def _variety(text: str) -> float:
     """The share of its runs of words that are new. A loop has few."""
-    runs = word_runs(words(text), LOOP_WORDS)
+    found = words(text)
+    runs = list(zip(*(found[start:] for start in range(LOOP_WORDS)), strict=False))
     return len(set(runs)) / len(runs) if runs else 1.0
 
 
 class _Checker:
-    def __init__(self, piece: Piece, request: Request, rules: list[Rule]) -> None:
+    def __init__(self, piece: Piece, request: Request) -> None:
         self.messages = {message.number: message for message in piece.messages}
-        self.source = Source(request.source, range(min(self.messages) - 1, max(self.messages) + 1))
+        self.source = ShownText(request.source, range(min(self.messages) - 1, max(self.messages) + 1))
         self.stems: dict[int, set[str]] = defaultdict(set)
-        self.spoken: dict[str, str] = defaultdict(str, anyone=as_phrase(request.source))
+        self.spoken: dict[str, str] = defaultdict(str, anyone=_as_phrase(request.source))
         for message in piece.messages:
             self.stems[message.number] |= self.source.telling_stems(message.text)
-            self.spoken[message.role] += as_phrase(message.text)
-        self.rules = [(r.number, self.source.telling_stems(r.text)) for r in rules if r.number in self.messages]
+            self.spoken[message.role] += _as_phrase(message.text)
         self.recorded = {call.line() for message in piece.messages for call in message.calls}
         self.seen: set[tuple[int, str]] = set()
         self.dropped: list[str] = []
 
-    def checked(self, entry: Written) -> Entry | None:
-        message = self._message_of(entry)
-        if not message:
-            self.dropped += split_statements(entry.text)
+    def checked(self, entry: Written) -> Message | None:
+        if not (message := self._message_of(entry)):
+            self.dropped += [statement.text for statement in split_statements(entry.text)]
             return None
         statements = split_statements(entry.text.removeprefix(f"[{message.day}]").strip())
-        text = join_kept((statement, self._keeps(statement, message)) for statement in statements)
-        return Entry(message.number, message.role, text, message.day) if words(text) else None
+        kept: dict[Statement, None] = {}
+        for index, statement in enumerate(statements):
+            statement.index = index
+            if self._keeps(statement.text, message) and (not statement.parent or statement.parent in kept):
+                kept[statement] = None
+        text = quote(list(kept), statements, marks_ends=False)
+        return replace(message, text=text, calls=[]) if words(text) else None
 
-    def faithfulness(self, entries: list[Entry]) -> float:
+    def faithfulness(self, entries: list[Message]) -> float:
         """The share of their telling words that are in their own message or its neighbours."""
         numbers = list(self.messages)
         total = found = 0
@@ -105,9 +110,7 @@ class _Checker:
     def _keeps(self, statement: str, message: Message) -> bool:
         key = (message.number, statement.strip())
         stems = self.source.telling_stems(statement)
-        # Code quotes a rule in full, and a shortened one may have lost its exception.
-        is_rule = any(number == message.number and stems and stems <= rule for number, rule in self.rules)
-        if key in self.seen or key[1] in self.recorded or is_rule:
+        if key in self.seen or key[1] in self.recorded:
             return False
         self.seen.add(key)
         if self.source.supports(statement) and not self._is_anothers(statement, stems, message):
@@ -115,10 +118,17 @@ class _Checker:
         self.dropped.append(statement)
         return False
 
-    def _is_anothers(self, statement: str, stems: set[str], message: Message) -> bool:
+    def _is_anothers(self, statement: str, stems: frozenset[str], message: Message) -> bool:
         """Whether it puts the very words of the other speaker, or of the background, into this speaker's mouth."""
         if len(stems) < 2 or len(stems & self.stems[message.number]) * 2 > len(stems):
             return False
-        phrase = as_phrase(statement)
+        phrase = _as_phrase(statement)
         speakers = [role for role, text in self.spoken.items() if phrase in text]
         return bool(speakers) and message.role not in speakers
+
+
+def _as_phrase(text: str) -> str:
+    """Its words alone, in a form that is part of another's if the other says them in the same order."""
+    if HAS_UNSPACED.search(text):
+        return "".join(filter(str.isalnum, text.lower()))
+    return f" {' '.join(words(text))} "

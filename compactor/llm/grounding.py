@@ -4,13 +4,10 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from compactor.llm.statements import details_of
-from compactor.text.details import Detail
+from compactor.text.details import Detail, exact_details
 from compactor.text.languages import languages_of, lexicon
-from compactor.text.words import words
+from compactor.text.words import stem, words
 
-# Words count as the same if they start alike, which forgives most inflection.
-STEM_LETTERS = 5
 # A statement of this many telling words is invented if fewer than this share of them are in the source.
 ENOUGH_WORDS = 4
 LEAST_FOUND_SHARE = 0.3
@@ -34,18 +31,18 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _NAME = re.compile(r"[a-z_][a-z0-9_]+")
 
 
-class Source:
+class ShownText:
     def __init__(self, text: str, message_numbers: range) -> None:
         self.text = _folded(text)
         self.message_numbers = message_numbers
         self.words = set(words(self.text))
         self.names = set(_NAME.findall(self.text))
-        self.stems = {word[:STEM_LETTERS] for word in self.words}
+        self.stems = set(map(stem, self.words))
         self.numbers = _numbers_in(self.text) | {_SPELLED[word] for word in self.words & _SPELLED.keys()}
-        self.common = lexicon(tuple(sorted(languages_of(text[:20_000])))).common
+        self._lexicon = lexicon(tuple(sorted(languages_of(text[:20_000]))))
 
-    def telling_stems(self, text: str) -> set[str]:
-        return {word[:STEM_LETTERS] for word in words(_folded(text)) if word not in self.common}
+    def telling_stems(self, text: str) -> frozenset[str]:
+        return self._lexicon.stems(words(_folded(text)))
 
     def supports(self, statement: str) -> bool:
         stems = self.telling_stems(statement)
@@ -58,7 +55,7 @@ class Source:
         text = _NUMBERING.sub(" ", unicodedata.normalize("NFKC", statement).replace("\\_", "_"))
         text = _REFERENCE.sub(lambda match: "" if int(match[1]) in self.message_numbers else match[0], text)
         code = " ".join(_CODE_SPAN.findall(text)).lower()
-        lacking = [detail.text for detail in details_of(text) if not self._has(detail, code)]
+        lacking = [detail.text for detail in exact_details(text) if not self._has(detail, code)]
         return lacking + [name for name in _NAME.findall(code) if name not in self.text]
 
     def _has(self, detail: Detail, code: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from compactor.chat import Speaker
-from compactor.summary.markup import CONVERSATION, SPEAKER_LABELS, STATE, TITLE, TRAIL
+from compactor.summary.markup import CALLS, CONVERSATION, SPEAKER_LABELS, STATE, TITLE
 
 _THINKING_TAGS = "think|thinking|thought|reasoning"
 _THINKING_START = re.compile(rf"\s*<(?:{_THINKING_TAGS})>", re.IGNORECASE)
@@ -25,7 +25,7 @@ _LABELS = [
         rf"(?P<number>)(?P<speaker>{_SPEAKER})\*{{0,2}}[:：]\*{{0,2}}",
     )
 ]
-_HEADINGS = {heading.strip("# ").lower() for heading in (TITLE, CONVERSATION, TRAIL, STATE)}
+_HEADINGS = {heading.strip("# ").lower() for heading in (TITLE, CONVERSATION, CALLS, STATE)}
 _OWN_TAG = re.compile(r"</?chat-[0-9a-f]{6}[\w-]*>")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from compactor.chat import Message
-from compactor.summary.markup import SPEAKER_LABELS, escape
+from compactor.summary.markup import escape
 from compactor.tokens import count_tokens
 
 # Code lists every call. The model sees a few, failures first, to understand the text around them.
@@ -39,10 +39,6 @@ class Piece:
     @property
     def tokens(self) -> int:
         return sum(part.tokens for part in self.parts)
-
-
-def label(message: Message) -> str:
-    return f"**#{message.number} {SPEAKER_LABELS[message.role]}:**"
 
 
 def whole_piece(messages: Iterable[Message]) -> Piece:

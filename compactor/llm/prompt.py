@@ -4,15 +4,18 @@ import hashlib
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from compactor.chat import Message
 from compactor.errors import EngineError
 from compactor.llm.catalogue import Model
-from compactor.llm.pieces import Piece, divide, label, whole_piece
-from compactor.summary.markup import CUT, SPEAKER_LABELS, escape
-from compactor.summary.protocol import Brief
+from compactor.llm.pieces import Piece, divide, whole_piece
+from compactor.room import resize, take_what_fits
+from compactor.summary.engine import Brief
+from compactor.summary.markup import SPEAKER_LABELS, escape, label
+from compactor.text.sentences import CUT
 from compactor.text.words import HAS_UNSPACED
 from compactor.tokens import count_tokens
 
@@ -32,6 +35,7 @@ BACKGROUND_SHARE = 0.08
 FRAMING_TOKENS = 170
 THINKING_TOKENS = 8000
 LONGEST_FOCUS = 100
+MOST_RULES, LINE_TOKENS = 30, 10
 
 
 @dataclass(frozen=True)
@@ -54,15 +58,17 @@ def _texts() -> dict[str, Any]:
 class Prompter:
     def __init__(self, brief: Brief, model: Model) -> None:
         self.brief, self.model = brief, model
-        self.whole = whole_piece(message for message in brief.messages if not message.condensed)
-        size = self.whole.tokens + sum(count_tokens(message.text) for message in brief.messages if message.condensed)
-        self.share = min(0.7, ASKED_SHARE * brief.budget / max(1, size))
+        turns = brief.transcript.turns
+        self.whole = whole_piece(turn.message for turn in turns if turn.kind == "new" and turn.statements)
+        self.following = [turn.message for turn in turns if turn.kind == "following"]
+        size = self.whole.tokens + sum(count_tokens(turn.message.text) for turn in turns if turn.kind == "entry")
+        self.share = min(0.7, ASKED_SHARE * brief.tokens / max(1, size))
         self.opening = next((message for message in self.whole.messages if message.role == "user"), None)
-        self.rules = sorted(brief.pinned + brief.unpinned, key=lambda rule: -rule.number)
+        self.rules = brief.pinning.rules[::-1]
         self.focus = _clipped(brief.focus or "", LONGEST_FOCUS)
 
     def pieces(self) -> list[Piece]:
-        if not self.whole.parts or not self.brief.budget:
+        if not self.whole.parts or not self.brief.tokens:
             return []
         fixed = count_tokens(_texts()["system"] + _texts()["task"] + self.focus) + FRAMING_TOKENS + SHORTEST_REPLY
         reply_share = self.share * LEAST_OVERRUN
@@ -105,21 +111,17 @@ class Prompter:
     def _background(self, piece: Piece) -> list[tuple[str, str]]:
         room = int(piece.tokens * BACKGROUND_SHARE)
         first, last = piece.messages[0], piece.messages[-1]
-        lines = [("name", f"{SPEAKER_LABELS[role]} = {name}") for role, name in self.brief.labels.names.items()]
+        lines = []
         if self.opening and piece.before and self.opening.number <= piece.before.number:
             lines.append(("opening", _clipped(self.opening.text, room // 4)))
-        rules_room = room // 3
         # The piece's own rules come first, so that the model does not spend words on them.
-        for rule in self.rules:
-            if rule.number <= last.number and rules_room > 0:
-                text = escape(rule.text)
-                if (size := count_tokens(_texts()["lines"]["rule"] + text)) <= rules_room:
-                    lines.append(("rule", text))
-                rules_room -= size
+        rules = (escape(rule.text) for rule in self.rules if rule.number <= last.number)
+        fitting = take_what_fits(islice(rules, MOST_RULES), lambda text: count_tokens(text) + LINE_TOKENS, room // 3)
+        lines += [("rule", text) for text in fitting]
         if piece.before and (piece.before is not self.opening or piece.before.number == first.number):
             lines.append(("before", _spoken(piece.before, room // 4, from_end=True)))
-        if piece.is_last and self.brief.following:
-            lines.append(("after", _spoken(self.brief.following[0], room // 6)))
+        if piece.is_last and self.following:
+            lines.append(("after", _spoken(self.following[0], room // 6)))
         return [(kind, text) for kind, text in lines if text]
 
     def _remarks(self, piece: Piece) -> list[str]:
@@ -147,13 +149,13 @@ def _spoken(message: Message, tokens: int, *, from_end: bool = False) -> str:
 
 
 def _clipped(text: str, tokens: int, *, from_end: bool = False) -> str:
-    length = tokens * 6
-    while length > 0:
-        kept = text[-length:] if from_end else text[:length]
-        if count_tokens(kept) <= tokens:
-            return kept if len(kept) == len(text) else f"{CUT} {kept}" if from_end else f"{kept} {CUT}"
-        length = len(kept) * 4 // 5
-    return ""
+    def clip(asked: int) -> str:
+        length = asked * 4
+        if length >= len(text) or not length:
+            return text * bool(length)
+        return f"{CUT} {text[-length:]}" if from_end else f"{text[:length]} {CUT}"
+
+    return resize(clip, count_tokens, tokens)[0]
 
 
 def _sendable(text: str) -> str:

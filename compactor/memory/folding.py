@@ -1,21 +1,22 @@
-"""Fold messages into a rolling summary, through the same pipeline as the command."""
+"""Fold messages into a rolling summary, by the same plan and summarisers as the command."""
 
 from contextlib import closing
 from dataclasses import replace
 
+from compactor.chat import Message
 from compactor.engines import choose_summariser
-from compactor.errors import CompactError, UsageError
-from compactor.formats import find_format, read_chat
-from compactor.memory.crowding import block_lines, make_room
-from compactor.pipeline import Shape, compact_chat
+from compactor.errors import UsageError
+from compactor.memory.overflow import lines_of, thinned
+from compactor.offline import shorten
 from compactor.settings import Settings
+from compactor.summary.budget import Budget
 from compactor.summary.header import Origin
-from compactor.summary.identity import fixed_items
-from compactor.summary.markup import ACKNOWLEDGEMENT, escape
-from compactor.summary.render import render_identity
+from compactor.summary.history import History
+from compactor.summary.identity import Identity, take_blocks
+from compactor.summary.markup import escape
+from compactor.summary.plan import Wishes, plan_summary, size_of
+from compactor.summary.summary import Summary
 from compactor.tokens import count_tokens
-
-Turn = dict[str, str]
 
 # The header and the identity block's marks leave no room in less.
 LEAST_CAP = 150
@@ -29,68 +30,56 @@ LABEL_TOKENS = 5
 NO_ORIGIN = Origin(None, "0" * 8)
 
 
-class Folder:
+def tokens_of(messages: list[Message]) -> int:
+    return sum(count_tokens(message.with_calls()) + LABEL_TOKENS for message in messages)
+
+
+class RollingSummariser:
     def __init__(self, settings: Settings, cap: int) -> None:
         self.settings, self.cap = settings, cap
-        self.pinned = render_identity(fixed_items(None, [], settings.pins)) or None
+        self.pinned = Identity().with_fixed(settings.pins)
         # The identity block's lines that the first user message gave. They never give way.
         self.opening: list[str] | None = None
-        self._last_thinned: tuple[str, str | None] = ("", None)
+        self._last_aged: tuple[Summary, Summary] | None = None
         if cap < LEAST_CAP:
             raise UsageError(f"max_tokens must be at least {LEAST_CAP}")
-        if self.pinned and count_tokens(self.pinned) > cap * CARRIED_SHARE:
+        if count_tokens(self.pinned.render()) > cap * CARRIED_SHARE:
             raise UsageError(f"the pins take over {CARRIED_SHARE:.0%} of max_tokens; raise it")
 
-    def fold(self, summary: str | None, turns: list[Turn], *, with_model: bool = False) -> str | None:
+    def fold(self, summary: Summary | None, messages: list[Message], *, with_model: bool = False) -> Summary:
         """Only a model can make this fail."""
-        first = next((index for index, turn in enumerate(turns) if turn["role"] == "user"), None)
+        first = next((place for place, message in enumerate(messages) if message.role == "user"), None)
         if self.opening is None and first is not None:
-            self.opening = block_lines(self._fold(summary, turns[: first + 1], with_model=False))
-        return self._fold(summary, turns, with_model=with_model)
+            self.opening = lines_of(self._fold(summary, messages[: first + 1], with_model=False).identity)
+        return self._fold(summary, messages, with_model=with_model)
 
-    def _fold(self, summary: str | None, turns: list[Turn], *, with_model: bool) -> str | None:
-        if self._blocks_fit(summary, turns):
-            return self._compact(summary, turns, with_model=with_model)
-        if half := len(turns) // 2:
-            # The earlier blocks are thinned out before the later ones come in.
-            summary = self._fold(summary, turns[:half], with_model=with_model)
-            return self._fold(summary, turns[half:], with_model=with_model)
-        # A block that is too big on its own competes as ordinary text.
-        plain = [{**turn, "content": escape(turn["content"])} for turn in turns]
-        return self._compact(summary, plain, with_model=with_model)
+    def _fold(self, summary: Summary | None, messages: list[Message], *, with_model: bool) -> Summary:
+        messages, blocks = take_blocks(list(map(self._without_giant_block, messages)))
+        identity = (summary.identity if summary else Identity()).with_fixed([*blocks, *self.settings.pins])
+        identity = thinned(identity, int(self.cap * CARRIED_SHARE), {*lines_of(self.pinned), *(self.opening or ())})
+        if summary and size_of(summary) + tokens_of(messages) > self.cap:
+            summary = self._aged(replace(summary, identity=identity))
+        history = replace(History.after(summary, messages), identity=identity)
+        return self._summarise(history, self.cap, with_model=with_model)
 
-    def _blocks_fit(self, summary: str | None, turns: list[Turn]) -> bool:
-        try:
-            if any("[IDENTITY BLOCK" in turn["content"] for turn in turns):
-                self._compact(summary, turns, with_model=False)
-        except CompactError:
-            return False
-        return True
+    def _without_giant_block(self, message: Message) -> Message:
+        """A block that is too big on its own competes as ordinary text."""
+        is_giant = sum(map(count_tokens, take_blocks([message])[1])) > self.cap * CARRIED_SHARE
+        return replace(message, text=escape(message.text)) if is_giant else message
 
-    def _compact(self, summary: str | None, turns: list[Turn], *, with_model: bool) -> str | None:
-        if summary:
-            summary = make_room(summary, int(self.cap * CARRIED_SHARE), self._protected())
-            if count_tokens(summary) + sum(count_tokens(turn["content"]) + LABEL_TOKENS for turn in turns) > self.cap:
-                summary = self._thinned(summary)
-        return self._through_pipeline(summary, turns, self.cap, with_model=with_model)
-
-    def _protected(self) -> list[str]:
-        return [*(self.pinned or "").split("\n"), *(self.opening or [])]
-
-    def _thinned(self, summary: str) -> str | None:
+    def _aged(self, summary: Summary) -> Summary:
         """The same summary comes on every turn until the next batch, so the answer is kept."""
-        if self._last_thinned[0] != summary:
-            thinned = self._through_pipeline(summary, [], int(self.cap * OLDER_SHARE), with_model=False)
-            self._last_thinned = summary, thinned
-        return self._last_thinned[1]
+        if not self._last_aged or self._last_aged[0] != summary:
+            tokens = int(self.cap * OLDER_SHARE)
+            self._last_aged = summary, self._summarise(History.after(summary, []), tokens, with_model=False)
+        return self._last_aged[1]
 
-    def _through_pipeline(self, summary: str | None, turns: list[Turn], tokens: int, *, with_model: bool) -> str | None:
-        if summary:
-            turns = [{"role": "user", "content": summary}, {"role": "assistant", "content": ACKNOWLEDGEMENT}, *turns]
-        settings = self.settings if with_model else replace(self.settings, model=None)
-        chat = read_chat(find_format("openai"), turns)
-        with closing(choose_summariser(settings)) as summariser:
-            result = compact_chat(chat, settings, summariser, NO_ORIGIN, Shape(allowance=tokens))
-            if result.usage:
-                summariser.saved(result.usage)
-        return result.summary
+    def _summarise(self, history: History, tokens: int, *, with_model: bool) -> Summary:
+        budget = Budget(tokens_of(history.entries + history.messages), tokens, limit=self.cap, keep_last=0)
+        plan = plan_summary(history, budget, Wishes(NO_ORIGIN), shorten)
+        with closing(choose_summariser(self.settings if with_model else replace(self.settings, model=None))) as engine:
+            draft = engine.draft(plan.brief)
+            summary, _ = plan.fill(draft)
+            if draft.usage:
+                engine.saved(draft.usage)
+        return summary

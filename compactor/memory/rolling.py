@@ -2,16 +2,23 @@
 
 import json
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar, cast
 
 from compactor.api import as_pins
 from compactor.errors import CompactError, UsageError
 from compactor.files.atomic import staged
-from compactor.memory.folding import LABEL_TOKENS, Folder, Turn
+from compactor.formats import find_format, read_chat
+from compactor.memory.folding import LABEL_TOKENS, RollingSummariser
 from compactor.settings import Settings
 from compactor.summary.markup import ACKNOWLEDGEMENT
+from compactor.summary.parse import parse_summary
+from compactor.summary.plan import size_of
+from compactor.summary.render import render_summary
+from compactor.summary.summary import Summary
 from compactor.tokens import count_tokens
 
 STATE_VERSION = 1
@@ -19,6 +26,18 @@ STATE_VERSION = 1
 BATCH_MESSAGES, BATCH_SHARE = 10, 0.25
 # After so many failed calls in a row, what waits is summarised offline, so that it cannot pile up.
 PATIENCE = 5
+
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def _locked(method: _Method) -> _Method:
+    @wraps(method)
+    def locked(memory: "RollingMemory", *arguments: Any, **options: Any) -> Any:
+        with memory._lock:
+            return method(memory, *arguments, **options)
+
+    return cast(_Method, locked)
 
 
 class RollingMemory:
@@ -47,16 +66,19 @@ class RollingMemory:
         self._settings = Settings(
             max_tokens=max_tokens, keep_last=0, pins=as_pins(pin), model=model, api_base=api_base, window=window
         )
-        self._folder = Folder(self._settings, max_tokens)
-        self._settled: str | None = None
+        self._summariser = RollingSummariser(self._settings, max_tokens)
+        self._settled: Summary | None = None
         # Out of the window, but not yet in `_settled` for good.
-        self._waiting: list[Turn] = []
-        self._recent: list[Turn] = []
+        self._waiting: list[dict[str, Any]] = []
+        self._recent: list[dict[str, Any]] = []
         self._failures = 0
         # What has joined `_waiting` since the last try.
         self._new_messages = self._new_tokens = 0
         self._shown: str | None = None
+        # Any thread may add or read. A model call holds it too, or two folds would each miss the other's messages.
+        self._lock = threading.RLock()
 
+    @_locked
     def add(self, role: Literal["user", "assistant"] | str, content: str) -> None:
         if role not in ("user", "assistant"):
             raise UsageError(f"the role must be 'user' or 'assistant', not {role!r}; a system prompt goes in system=")
@@ -68,16 +90,19 @@ class RollingMemory:
             self._new_messages += 1
             self._new_tokens += count_tokens(turn["content"]) + LABEL_TOKENS
             self._shown = None
-        if self._new_messages >= BATCH_MESSAGES and self._new_tokens >= BATCH_SHARE * self._folder.cap:
+        if self._new_messages >= BATCH_MESSAGES and self._new_tokens >= BATCH_SHARE * self._summariser.cap:
             self._settle()
 
     @property
+    @_locked
     def summary(self) -> str | None:
         """None until a message has left the window, unless there are pins."""
         if self._shown is None:
-            self._shown = self._folder.fold(self._settled, self._waiting) if self._waiting else self._settled
-        return self._shown or self._folder.pinned
+            summary = self._folded() if self._waiting else self._settled
+            self._shown = render_summary(summary) if summary else None
+        return self._shown or self._summariser.pinned.render() or None
 
+    @_locked
     def messages(self) -> list[dict[str, Any]]:
         """Ready to send. Where the user would speak twice in a row, one word from the assistant goes between."""
         messages = [{"role": "system", "content": self.system}] if self.system else []
@@ -87,24 +112,30 @@ class RollingMemory:
                 messages.append({"role": "assistant", "content": ACKNOWLEDGEMENT})
         return messages + [dict(turn) for turn in self._recent]
 
+    @_locked
     def as_text(self) -> str:
         """The same as one prompt."""
         turns = [f"{turn['role'].title()}: {turn['content']}" for turn in self._recent]
         return "\n\n".join(filter(None, [self.system, self.summary, *turns]))
 
+    def _folded(self, *, with_model: bool = False) -> Summary:
+        messages = read_chat(find_format("openai"), self._waiting).messages
+        return self._summariser.fold(self._settled, messages, with_model=with_model)
+
     def _settle(self) -> None:
         self._new_messages = self._new_tokens = 0
         try:
-            settled = self._folder.fold(self._settled, self._waiting, with_model=True)
+            settled = self._folded(with_model=True)
             self.error = None
         except CompactError as error:
             self.error = error
             self._failures += 1
             if self._failures < PATIENCE:
                 return
-            settled = self._folder.fold(self._settled, self._waiting)
+            settled = self._folded()
         self._settled, self._waiting, self._failures, self._shown = settled, [], 0, None
 
+    @_locked
     def to_dict(self) -> dict[str, Any]:
         """The whole state, as plain JSON values."""
         settings = self._settings
@@ -113,8 +144,8 @@ class RollingMemory:
         return {
             "version": STATE_VERSION,
             "options": {**options, "pin": list(settings.pins)},
-            "summary": self._settled,
-            "opening": self._folder.opening,
+            "summary": self._settled and render_summary(self._settled),
+            "opening": self._summariser.opening,
             "waiting": [dict(turn) for turn in self._waiting],
             "recent": [dict(turn) for turn in self._recent],
             "counts": [self._new_messages, self._new_tokens, self._failures],
@@ -126,7 +157,7 @@ class RollingMemory:
         try:
             if state["version"] != STATE_VERSION:
                 raise CompactError(f"a saved memory of version {state['version']!r} cannot be read by this version")
-            saved, summary, opening = dict(state["options"]), state["summary"], state["opening"]
+            saved, summary, opening = dict(state["options"]), parse_summary(state["summary"] or ""), state["opening"]
             waiting, recent = (
                 [{"role": turn["role"], "content": turn["content"]} for turn in state[key]]
                 for key in ("waiting", "recent")
@@ -135,13 +166,17 @@ class RollingMemory:
         except (KeyError, TypeError, ValueError) as error:
             raise CompactError("not the saved state of a RollingMemory") from error
         memory = cls(**saved | options)
-        memory._folder.opening = opening
-        if summary and count_tokens(summary) > memory._folder.cap:
-            summary = memory._folder.fold(summary, [])
+        memory._summariser.opening = opening
+        if summary and size_of(summary) > memory._summariser.cap:
+            summary = memory._summariser.fold(summary, [])
         cut = max(0, len(recent) - memory.max_messages)
         memory._settled, memory._waiting, memory._recent = summary, waiting + recent[:cut], recent[cut:]
         memory._new_messages, memory._new_tokens, memory._failures = new_messages, new_tokens, failures
         return memory
+
+    def __reduce__(self) -> tuple[Callable[..., "RollingMemory"], tuple[dict[str, Any]]]:
+        """A lock can be neither copied nor pickled."""
+        return self.from_dict, (self.to_dict(),)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Replace the file whole or not at all. Only its owner can read it."""

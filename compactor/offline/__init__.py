@@ -1,5 +1,5 @@
 """The offline summariser: it selects the chat's own statements by the new information they carry for their tokens."""
 
-from compactor.offline.summariser import OfflineDraft, OfflineSummariser, shorten
+from compactor.offline.summariser import OfflineSummariser, shorten
 
-__all__ = ["OfflineDraft", "OfflineSummariser", "shorten"]
+__all__ = ["OfflineSummariser", "shorten"]

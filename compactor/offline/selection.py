@@ -1,131 +1,146 @@
-"""Greedy selection: take the statement that adds most for its tokens, with what it needs, and repeat."""
+"""Greedy selection: take the statement that adds most for its tokens, with all that governs it, and repeat."""
 
 import heapq
 from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
 
-# Unlike sum, it gives the same result in any order, so the same chat always gives the same summary.
-from math import fsum
-
-from compactor.offline.statement import Statement
-from compactor.tokens import encoding
+from compactor.text.statement import Statement
 
 # What a word is still worth each time that it is said again.
 REPEAT = 0.25
 # It falls no further than this, or each step in a chat of near repeats would reorder all the rest.
 SPENT = 0.004
-# Greetings and thanks are not even padding.
-WORTHLESS = 0.05
 FENCE_TOKENS = 5
 # Added to each cost when comparing, so that scraps do not beat whole thoughts.
-OVERHEAD = 1
+OVERHEAD = 2
 # A statement this close to the best that is waiting is taken without looking at that one again.
 GOOD_ENOUGH = 0.9
-# Longer chains of needs are cut off: by then the subject is clear or lost.
-MOST_NEEDS = 16
-FEW_STATEMENTS, MANY_STATEMENTS = 100, 800
+# One that needs more than this waits until some of them are taken, so that long chains take linear time.
+MOST_AT_ONCE = 48
+
+
+@dataclass
+class Offer:
+    """What there is to choose from. Each list has one value for each statement."""
+
+    statements: list[Statement]
+    costs: list[int]
+    # A statement adds its weight, times its base and the present values of its features.
+    weights: list[float]
+    bases: list[float]
+    features: list[list[int]]
+    values: list[float]
+    label_tokens: int
+    # The reader has these anyway. Pinned ones are said again only to govern something of their own message.
+    given: list[Statement] = field(default_factory=list)
+    pinned: set[Statement] = field(default_factory=set)
+    # Taken before all else, in this order.
+    first: list[Statement] = field(default_factory=list)
 
 
 class Selection:
-    def __init__(self, statements: list[Statement], values: dict[str, float], label_tokens: int) -> None:
-        self.statements, self.label_tokens, self.initial_values = statements, label_tokens, values
-        encode = encoding().encode_ordinary
-        # In a long chat the errors of an estimate cancel out, and ASCII text is easy to estimate.
-        is_long = len(statements) > MANY_STATEMENTS
-        self.costs = [1 + (_estimate(s) if is_long and s.text.isascii() else len(encode(s.text))) for s in statements]
+    def __init__(self, offer: Offer) -> None:
+        self.offer = offer
         self._restart()
 
     def within(self, tokens: int) -> list[Statement]:
-        if self.spent and len(self.statements) < FEW_STATEMENTS:
-            # Scraps that filled the last gap must not keep out what would fit now.
-            self._restart()
-        elif tokens < self.spent:
-            kept = bisect_right(self.marks, tokens, key=lambda mark: mark[0])
-            if kept and self.marks[kept - 1][0] >= tokens * 0.99:
-                return self.chosen[: self.marks[kept - 1][1]]
-            # Undoing the last steps would leave too big a hole.
+        """In the order in which they were taken."""
+        kept = bisect_right(self._marks, tokens, key=lambda mark: mark[0])
+        if tokens < self._spent and kept and self._marks[kept - 1][0] >= tokens * 0.99:
+            return self._chosen[: self._marks[kept - 1][1]]
+        if tokens < self._spent or 0 < self._spent < 2000:
+            # Undoing the last steps would leave too big a hole, or the scraps that filled the last gap would stay.
             self._restart()
         self._fill(tokens)
-        return self.chosen
-
-    def has_too_long(self, tokens: int) -> bool:
-        """Whether something worth saying was left out for its length alone."""
-        return any(self.costs[index] > tokens // 4 + 10 and not self.taken[index] for _, index in self.waiting)
+        return self._chosen
 
     def _restart(self) -> None:
-        self.values = dict(self.initial_values)
-        self.taken = bytearray(len(self.statements))
-        self.said: set[str] = set()
-        # The messages that have a label, and the code blocks that have their fences.
-        self.opened: set[int] = set()
-        self.chosen: list[Statement] = []
+        offer = self.offer
+        self._values = list(offer.values)
+        self._taken = bytearray(len(offer.statements))
+        self._said: set[str] = set()
+        # The turns that have a label, and the code blocks that have their fences.
+        self._opened: set[object] = set()
+        self._chosen: list[Statement] = []
         # After each step: the tokens spent and the number of statements chosen.
-        self.marks: list[tuple[int, int]] = []
-        self.spent = 0
-        self._take([statement for statement in self.statements if statement.is_pinned])
-        self.opened.clear()
-        value = self.values.__getitem__
-        self.waiting = [
-            (-score / (cost + OVERHEAD), statement.index)
-            for statement, cost in zip(self.statements, self.costs, strict=True)
-            if (score := statement.weight * (fsum(map(value, statement.features)) + statement.bonus)) > WORTHLESS
+        self._marks: list[tuple[int, int]] = []
+        self._spent = 0
+        self._blocked: dict[Statement, list[tuple[float, int]]] = defaultdict(list)
+        self._take([*offer.given, *sorted(offer.pinned, key=lambda statement: statement.index)])
+        for statement in offer.pinned.difference(offer.given):
+            self._taken[statement.index] = False
+        self._opened.clear()
+        self._waiting = [(-1e9 + rank, statement.index) for rank, statement in enumerate(offer.first)]
+        self._waiting += [
+            (-self._gain(index) / (cost + OVERHEAD), index)
+            for index, (cost, weight) in enumerate(zip(offer.costs, offer.weights, strict=True))
+            if weight
         ]
 
+    def _gain(self, index: int) -> float:
+        offer = self.offer
+        return offer.weights[index] * sum(map(self._values.__getitem__, offer.features[index]), offer.bases[index])
+
     def _fill(self, tokens: int) -> None:
-        """A statement's worth only falls as others are taken, so it is looked at again only when it comes up."""
-        heap, self.waiting = self.waiting, []
+        """A statement's worth mostly falls as others are taken, so it is looked at again only when it comes up."""
+        heap, self._waiting = self._waiting, []
         heapq.heapify(heap)
-        statements, taken, costs, opened = self.statements, self.taken, self.costs, self.opened
-        value = self.values.__getitem__
-        left = tokens - self.spent
-        while heap and left > 2 + tokens // 1000:
+        while heap and tokens - self._spent > 2 + tokens // 1000:
             entry = heapq.heappop(heap)
-            statement = statements[entry[1]]
-            if taken[entry[1]] or (statement.text in self.said and not (statement.bonus and statement.needs)):
+            statement, is_first = self.offer.statements[entry[1]], entry[0] < -1e8
+            if self._taken[entry[1]]:
                 continue
-            group = self._with_needs(statement) if statement.needs else [statement]
-            gain, cost, message = 0.0, 0, -1
-            for member in group:
-                gain += member.weight * (fsum(map(value, member.features)) + member.bonus)
-                cost += costs[member.index]
-                if member.message != message and (message := member.message) not in opened:
-                    cost += self.label_tokens
-                if member.block and member.block.fence and id(member.block) not in opened:
-                    cost += FENCE_TOKENS
-            score = gain / (cost + OVERHEAD)
-            if cost > left:
-                self.waiting.append(entry)
-            elif heap and score < -heap[0][0] * GOOD_ENOUGH:
+            group = self._with_governors(statement) if statement.needs or statement.passage else [statement]
+            if not is_first and all(member.text in self._said for member in group):
+                continue
+            if len(group) > MOST_AT_ONCE:
+                self._blocked[group[len(group) // 2]].append(entry)
+            elif (cost := self._cost(group)) > tokens - self._spent:
+                self._waiting.append(entry)
+            elif not is_first and heap and (score := self._score(group, cost)) < -heap[0][0] * GOOD_ENOUGH:
                 heapq.heappush(heap, (-score, entry[1]))
             else:
                 self._take(group)
-                self.chosen += group
-                left -= cost
-                self.marks.append((tokens - left, len(self.chosen)))
-        self.spent = tokens - left
-        self.waiting += heap
+                self._chosen += group
+                self._spent += cost
+                self._marks.append((self._spent, len(self._chosen)))
+                for member in group if self._blocked else ():
+                    for freed in self._blocked.pop(member, ()):
+                        heapq.heappush(heap, freed)
+        self._waiting += heap
 
-    def _with_needs(self, statement: Statement) -> list[Statement]:
-        group = [statement]
+    def _with_governors(self, statement: Statement) -> list[Statement]:
+        group, taken, pinned = [statement], self._taken, self.offer.pinned
         for member in group:
-            for need in member.needs:
-                if not self.taken[need.index] and need not in group and len(group) < MOST_NEEDS:
-                    group.append(need)
+            for other in (*member.needs, *member.passage):
+                is_said = other in pinned and not (other.turn == member.turn and other in member.needs)
+                if not (taken[other.index] or is_said or other in group):
+                    group.append(other)
+            if len(group) > MOST_AT_ONCE:
+                break
         return group
 
+    def _score(self, group: list[Statement], cost: int) -> float:
+        return sum([self._gain(member.index) for member in group]) / (cost + OVERHEAD)
+
+    def _cost(self, group: list[Statement]) -> int:
+        cost, turn, offer = 0, -1, self.offer
+        for member in group:
+            cost += offer.costs[member.index]
+            if member.turn != turn and (turn := member.turn) not in self._opened:
+                cost += offer.label_tokens
+            if member.block and member.block.fence and member.block not in self._opened:
+                cost += FENCE_TOKENS
+        return cost
+
     def _take(self, group: list[Statement]) -> None:
-        values = self.values
+        values = self._values
         for statement in group:
-            self.taken[statement.index] = True
-            self.said.add(statement.text)
-            self.opened.add(statement.message)
-            if statement.block:
-                self.opened.add(id(statement.block))
-            for feature in statement.features:
+            self._taken[statement.index] = True
+            self._said.add(statement.text)
+            self._opened.add(statement.turn)
+            self._opened.add(statement.block)
+            for feature in self.offer.features[statement.index]:
                 if (value := values[feature]) > SPENT:
                     values[feature] = value * REPEAT
-
-
-def _estimate(statement: Statement) -> int:
-    if statement.block:
-        return 2 + (len(statement.text) + 8 * len(statement.words)) // 8
-    return 1 + (len(statement.text) + 8 * len(statement.words)) // 12

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from compactor.secrets import words
+from compactor.secrets import secret_words
 from compactor.secrets.values import MASK, Look, Span, Value, look_of, value_at
 
 SHORTEST_KEY = 12
@@ -12,8 +12,10 @@ SHORTEST_KEY = 12
 REACH = 80
 
 # Without groups or boundaries, which would make the scan several times slower.
-_NAME = re.compile("|".join(sorted(words.PASSWORDS + words.SHORT_PASSWORDS + words.KEYS, key=len, reverse=True)))
-_ANY_PASSWORD = re.compile("|".join((*words.PASSWORDS, "pass", "pwd", "secret")), re.IGNORECASE)
+_NAME = re.compile(
+    "|".join(sorted(secret_words.PASSWORDS + secret_words.SHORT_PASSWORDS + secret_words.KEYS, key=len, reverse=True))
+)
+_ANY_PASSWORD = re.compile("|".join((*secret_words.PASSWORDS, "pass", "pwd", "secret")), re.IGNORECASE)
 _PREFIX = re.compile(r"[A-Za-z0-9_.-]*\Z")
 _SUFFIX = re.compile(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|(?<=[A-Za-z])\d){0,3}(?![A-Za-zа-я])")
 _ASSIGNMENT = re.compile(
@@ -28,9 +30,11 @@ _ASSIGNMENT = re.compile(
 _BESIDE = re.compile(
     r"""["'`*]{0,2}(?:\((?=["'])|,[ ]?(?=["'])|[ ]?[=!]==?[ ]?|[ ]{1,40}\|[ ]{1,40}|:\s{1,9}|[ ]{1,9}|(?<![ -~]))"""
 )
-_LINK = re.compile(rf"(?:{words.LINKS})(?:[ ](?:{words.FILLERS})(?=[ :]))?[ :：、]{{0,3}}(?:\*\*)?", re.IGNORECASE)
+_LINK = re.compile(
+    rf"(?:{secret_words.LINKS})(?:[ ](?:{secret_words.FILLERS})(?=[ :]))?[ :：、]{{0,3}}(?:\*\*)?", re.IGNORECASE
+)
 _SENTENCE = re.compile(r"(?:[^\n.!?;|。！？；]|\.(?=\w))*")
-_BEFORE = re.compile(rf"(?<![!-~])([!-~]{{6,60}}) ?(?:{words.BACKWARD_LINKS})[\w ]{{0,20}}\Z", re.IGNORECASE)
+_BEFORE = re.compile(rf"(?<![!-~])([!-~]{{6,60}}) ?(?:{secret_words.BACKWARD_LINKS})[\w ]{{0,20}}\Z", re.IGNORECASE)
 _LINE_END = re.compile(r"[ \t]{0,40}(?:$|\r|#|`|\\n)", re.MULTILINE)
 _ARGUMENT_END = re.compile(r"""["'`]| [-\\]|\r?$""", re.MULTILINE)
 _PHRASE = re.compile(r"\w{1,30}(?: \w{1,30}){1,11}(?=[ ]?$|[\r`;.,])", re.MULTILINE)
@@ -47,12 +51,12 @@ class _Name(NamedTuple):
 
     @property
     def is_key(self) -> bool:
-        return self.word in words.KEYS
+        return self.word in secret_words.KEYS
 
     @property
     def is_vague(self) -> bool:
         """It has everyday meanings too, and nothing joined to it says which."""
-        return self.word in words.SHORT_PASSWORDS and not self.prefix.endswith(("_", "--"))
+        return self.word in secret_words.SHORT_PASSWORDS and not self.prefix.endswith(("_", "--"))
 
 
 def named_secrets(text: str, lowered: str, known: Container[str]) -> Iterator[Span]:
@@ -71,11 +75,11 @@ def named_secrets(text: str, lowered: str, known: Container[str]) -> Iterator[Sp
 def _name_at(text: str, match: re.Match[str]) -> _Name | None:
     start, end = match.span()
     suffix = _SUFFIX.match(text, end)
-    if not suffix or words.NO_SECRET.search(suffix[0]) or text.startswith(MASK, start - 1):
+    if not suffix or secret_words.NO_SECRET.search(suffix[0]) or text.startswith(MASK, start - 1):
         return None
     prefix = _PREFIX.search(text, max(0, start - 30), start)[0]  # type: ignore[index]
-    if match[0] in words.SHORT_PASSWORDS and prefix[-1:].isalpha():
-        if words.NO_PASSWORD.search(prefix):
+    if match[0] in secret_words.SHORT_PASSWORDS and prefix[-1:].isalpha():
+        if secret_words.NO_PASSWORD.search(prefix):
             return None
         prefix += "_"
     return _Name(match[0], prefix, suffix[0], start - len(prefix), suffix.end(), text[start:end].isupper())
@@ -102,7 +106,7 @@ def _candidates(text: str, name: _Name) -> Iterator[tuple[Value | None, Look]]:
 def _assigned(text: str, name: _Name, assignment: re.Match[str], value: Value) -> Iterator[tuple[Value | None, Look]]:
     if name.is_key:
         yield value, _least_for_key(name, is_setting=assignment[0] == "=")
-    elif name.is_vague and name.word not in words.ABBREVIATIONS:
+    elif name.is_vague and name.word not in secret_words.ABBREVIATIONS:
         yield value, _least_for_vague(name, value, assignment)
     elif name.suffix or (name.is_vague and not value.is_quoted and assignment[0] != "="):
         yield value, Look.PASSWORD
@@ -121,7 +125,7 @@ def _assigned(text: str, name: _Name, assignment: re.Match[str], value: Value) -
 
 def _least_for_key(name: _Name, *, is_setting: bool) -> Look:
     is_variable = is_setting and name.is_upper
-    if name.word != "key" or words.SECRET_KEY.search(name.prefix):
+    if name.word != "key" or secret_words.SECRET_KEY.search(name.prefix):
         return Look.WORD if is_variable else Look.PASSWORD
     return Look.PASSWORD if is_variable else Look.RANDOM
 
@@ -148,7 +152,7 @@ def _in_sentence(text: str, name: _Name, *, is_plain: bool) -> Iterator[tuple[Va
             yield value, Look.WORD if value and value.is_quoted else Look.NUMBER
         else:
             # "The password for the box is …" still speaks of the password; "the password field is …" does not.
-            is_its_own = value and value.is_quoted and words.PROSE.match(text, name.end + 1)
+            is_its_own = value and value.is_quoted and secret_words.PROSE.match(text, name.end + 1)
             yield value, Look.WORD if is_its_own else Look.PASSWORD
     if is_plain and (before := _BEFORE.search(text, max(0, name.start - REACH), name.start)):
         yield value_at(text, before.start(1)), Look.MIXED
@@ -157,7 +161,7 @@ def _in_sentence(text: str, name: _Name, *, is_plain: bool) -> Iterator[tuple[Va
 def _phrase_at(text: str, start: int) -> Value | None:
     """Several words with no quotes around them, unless they read as prose."""
     phrase = _PHRASE.match(text, start)
-    if not phrase or words.PROSE.search(phrase[0]):
+    if not phrase or secret_words.PROSE.search(phrase[0]):
         return None
     return Value(phrase[0], phrase.span(), is_quoted=False)
 

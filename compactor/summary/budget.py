@@ -1,11 +1,13 @@
-"""How many tokens the new chat may take."""
+"""How many tokens the new chat may take, and how they are shared out."""
+
+from dataclasses import dataclass, replace
 
 from compactor.errors import CompactError
 from compactor.settings import Settings
 
 # From this many filtered tokens up, the ratio holds.
 BAND_FROM = 500
-# Under this ceiling, the header and headings would leave no room for facts.
+# Under this many tokens, the header, the headings and the identity block's marks would leave no room for facts.
 HEADINGS_FROM = 100
 # Below BAND_FROM, the ratio gives way by up to this much, so that a small chat keeps its facts.
 SMALL_CHAT_SLACK = 60
@@ -15,43 +17,60 @@ LEAST_USEFUL = 50
 LAST_TURNS_SHARE = 0.25
 UNANSWERED_SHARE = 0.5
 RULES_SHARE = 0.25
-# Under this ceiling, the identity block's own marks would crowd out the facts.
-RULES_FROM = 100
 IDENTITY_MARK_TOKENS = 20
 # When pinned text overruns the budget, the rest of the chat still gets this much of its usual share.
 LEAST_SHARE = 0.25
-ESSENTIAL_TRAIL_SHARE = 0.15
+ESSENTIAL_CALLS_SHARE = 0.06
 # Calls get this much of the share that they have in the chat.
-TRAIL_WEIGHT = 0.5
+CALLS_WEIGHT = 0.15
 
 
-def ceiling(filtered: int, original: int, settings: Settings) -> int:
-    tokens = int(filtered * settings.ratio)
-    if filtered < BAND_FROM:
-        tokens = min(tokens + SMALL_CHAT_SLACK * (BAND_FROM - filtered) // BAND_FROM, original - 1)
-    return min(tokens, settings.max_tokens or tokens)
+@dataclass(frozen=True)
+class Budget:
+    # The filtered chat's size, and the new chat's.
+    source: int
+    tokens: int
+    # Pinned text and kept messages win over `tokens`. Nothing wins over this.
+    limit: int | None = None
+    # How many of the last messages follow whole; None for as many as fit their share.
+    keep_last: int | None = None
+    # Whether there is room for the full header and for headings.
+    has_headings: bool = True
 
+    @classmethod
+    def by_ratio(cls, filtered: int, original: int, settings: Settings) -> "Budget":
+        tokens = int(filtered * settings.ratio)
+        if filtered < BAND_FROM:
+            tokens = min(tokens + SMALL_CHAT_SLACK * (BAND_FROM - filtered) // BAND_FROM, original - 1)
+        tokens = min(tokens, settings.max_tokens or tokens)
+        has_headings = filtered >= BAND_FROM and tokens >= HEADINGS_FROM
+        return cls(filtered, tokens, settings.max_tokens, settings.keep_last, has_headings)
 
-def summary_room(
-    ceiling: int, settings: Settings, *, filtered: int, fixed: int, following: int, is_pinned: bool
-) -> int:
-    """The summary's tokens. Pinned text and `--keep-last` win over the ratio, never over `--max-tokens`."""
-    room = ceiling - following
-    if is_pinned or settings.keep_last:
-        room = max(room, fixed + int(max(0, filtered - fixed - following) * settings.ratio * LEAST_SHARE))
-    if settings.max_tokens:
-        room = min(room, settings.max_tokens - following)
-        if room < fixed:
-            limit = f"--max-tokens {settings.max_tokens:,}"
-            raise CompactError(f"what must be kept whole takes {fixed + following:,} tokens, over {limit}")
-    return room
+    @property
+    def is_useless(self) -> bool:
+        return self.source < BAND_FROM and self.tokens < LEAST_USEFUL
 
+    def plus_kept(self, count: int, tokens: int) -> "Budget":
+        """The same for what comes before, with `count` last messages of this size on top."""
+        total = self.tokens + tokens
+        return replace(self, source=self.source + tokens, tokens=min(total, self.limit or total), keep_last=count)
 
-def rules_room(ceiling: int, free: int) -> int:
-    return min(int(ceiling * RULES_SHARE), free - IDENTITY_MARK_TOKENS) if ceiling > RULES_FROM else 0
+    def summary_room(self, *, fixed: int, following: int, is_pinned: bool) -> int:
+        room = self.tokens - following
+        if is_pinned or self.keep_last:
+            rest = max(0, self.source - fixed - following) * self.tokens / max(1, self.source)
+            room = max(room, fixed + int(rest * LEAST_SHARE))
+        if self.limit:
+            room = min(room, self.limit - following)
+            if room < fixed:
+                problem = f"what must be kept whole takes {fixed + following:,} tokens"
+                raise CompactError(f"{problem}, over --max-tokens {self.limit:,}")
+        return room
 
+    def rules_room(self, free: int) -> int:
+        return min(int(self.tokens * RULES_SHARE), free - IDENTITY_MARK_TOKENS) if self.tokens > HEADINGS_FROM else 0
 
-def trail_room(free: int, *, essential: int, total: int, filtered: int) -> int:
-    """What edits, commits and failures need, or more where the chat is mostly calls."""
-    by_share = int(free * TRAIL_WEIGHT * total / max(1, filtered))
-    return max(0, min(total, max(min(essential, int(free * ESSENTIAL_TRAIL_SHARE)), by_share)))
+    def calls_room(self, free: int, *, essential: int, total: int) -> int:
+        """What edits, commits and failures need, or more where the chat is mostly calls."""
+        by_share = int(free * CALLS_WEIGHT * total / max(1, self.source))
+        return max(0, min(total, max(min(essential, int(free * ESSENTIAL_CALLS_SHARE)), by_share)))

@@ -7,7 +7,7 @@ from compactor.summary.markup import TITLE
 
 _FULL = re.compile(
     rf"{TITLE}\nMessages 1-\d+ of (?P<total>\d{{1,9}})(?: in (?P<source>[^\n]+))? \((?P<stamp>[0-9a-f]{{8}})\), "
-    r"shortened(?:; (?P<listed>[#\d, ]+) follows? in full)?\.[^\n]*"
+    r"shortened(?:; (?P<listed>[#\d, ]+) follows?(?: in full)?)?\.[^\n]*"
 )
 _COVERED = re.compile(r"1-(\d{1,9})")
 _BRIEF = re.compile(rf"{TITLE} \((?P<stamp>[0-9a-f]{{8}})(?:\+(?P<count>\d{{1,4}}))?\)$", re.MULTILINE)
@@ -28,6 +28,7 @@ class Header:
     total: int | None
     # The numbers of the messages that follow the summary.
     following: tuple[int, ...]
+    follows_in_full: bool = True
 
     def render(self) -> str:
         if self.total is None:
@@ -37,7 +38,8 @@ class Header:
             covered -= 1
         if self.following and self.following[0] < covered:
             verb = "follow" if len(self.following) > 1 else "follows"
-            listed = f"; {', '.join(f'#{number}' for number in self.following)} {verb} in full"
+            listed = f"; {', '.join(f'#{number}' for number in self.following)} {verb}"
+            listed += " in full" * self.follows_in_full
         place = f" in {self.origin.source}" if self.origin.source else ""
         return (
             f"{TITLE}\nMessages 1-{covered} of {self.total}{place} ({self.origin.stamp}), shortened{listed}. "

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from compactor.chat import Message
-from compactor.summary import budget
-from compactor.summary.header import Header
-from compactor.summary.history import masked
+from compactor.summary.budget import LAST_TURNS_SHARE, UNANSWERED_SHARE, Budget
 from compactor.summary.identity import take_blocks
+from compactor.summary.markup import ACKNOWLEDGEMENT
 from compactor.tokens import count_tokens
 
 # Gives a message's text in at most so many tokens.
@@ -22,8 +22,8 @@ _FOR_THE_APP = re.compile(
     re.IGNORECASE,
 )
 EXCHANGES = 2
-# A heading, an acknowledgement and the like.
-MARK_TOKENS = 10
+# The header, an acknowledgement and the like.
+MARK_TOKENS = {True: 60, False: 22}
 
 
 @dataclass(frozen=True)
@@ -31,28 +31,37 @@ class LastTurns:
     messages: list[Message]
     # The number of an unanswered request that was too long to keep whole.
     shortened: int | None = None
+    # Whether the assistant says a word between the summary and a first message of the user's.
+    acknowledges: bool = False
+
+    @property
+    def following(self) -> list[Message]:
+        is_needed = self.acknowledges and self.messages and self.messages[0].role == "user"
+        return [Message("assistant", ACKNOWLEDGEMENT), *self.messages] if is_needed else self.messages
+
+    @cached_property
+    def tokens(self) -> int:
+        return sum(count_tokens(message.text) for message in self.following)
 
     @property
     def numbers(self) -> tuple[int, ...]:
         return tuple(message.number for message in self.messages)
 
 
-def choose_last_turns(
-    messages: list[Message], keep_last: int | None, header: Header, *, filtered: int, ceiling: int, shorten: Shorten
-) -> LastTurns:
-    if keep_last is not None:
+def choose_last_turns(messages: list[Message], budget: Budget, shorten: Shorten) -> LastTurns:
+    if (keep_last := budget.keep_last) is not None:
         spoken = [message for message in messages if message.text and message.role != "summary"]
         return LastTurns(_text_only(spoken[-keep_last:] if keep_last else []))
     exchanges = _exchanges(messages)[-EXCHANGES:]
-    tokens = int(ceiling * budget.LAST_TURNS_SHARE) if header.total else 0
+    tokens = int(budget.tokens * LAST_TURNS_SHARE) if budget.has_headings else 0
     if not (request := unanswered_request(messages)):
         return LastTurns(_text_only(_fitting(exchanges, tokens)))
     asked_before = exchanges.pop()[0][:-1]
-    size, limit = count_tokens(request.text), int(ceiling * budget.UNANSWERED_SHARE)
+    size, limit = count_tokens(request.text), int(budget.tokens * UNANSWERED_SHARE)
     if size > limit:
         # Where the request is nearly all of the chat, the summary has no use for the other half.
-        limit = max(limit, int(ceiling * 0.95) - (filtered - size) - count_tokens(header.render()) - MARK_TOKENS)
-        if size > limit and (text := shorten(masked(take_blocks([request])[0])[0][0], limit)):
+        limit = max(limit, int(budget.tokens * 0.95) - (budget.source - size) - MARK_TOKENS[budget.has_headings])
+        if size > limit and (text := shorten(take_blocks([request])[0][0], limit)):
             return LastTurns(_text_only([replace(request, text=text)]), request.number)
     asked_size = sum(count_tokens(message.text) for message in asked_before)
     if size + asked_size > tokens:
@@ -69,7 +78,7 @@ def is_for_the_app(message: Message) -> bool:
 
 
 def _text_only(messages: list[Message]) -> list[Message]:
-    return [Message(message.role, message.text, number=message.number) for message in messages]
+    return [Message(message.role, message.text, number=message.number, name=message.name) for message in messages]
 
 
 def _fitting(exchanges: list[Exchange], tokens: int) -> list[Message]:

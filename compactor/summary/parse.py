@@ -1,12 +1,15 @@
-"""Read one of our own summaries back into its speakers."""
+"""Read one of our own summaries back from its Markdown."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 from compactor.chat import Chat, Message, Speaker
-from compactor.summary.header import Header, parse_header
+from compactor.summary.calls_made import CallMade
+from compactor.summary.header import parse_header
+from compactor.summary.identity import Identity
 from compactor.summary.markup import (
     ACKNOWLEDGEMENT,
+    CALLS,
     CONVERSATION,
     IDENTITY_CLOSE,
     IDENTITY_OPEN,
@@ -15,38 +18,30 @@ from compactor.summary.markup import (
     SPEAKER_LABELS,
     STATE,
     TITLE,
-    TRAIL,
 )
-from compactor.summary.trail import parse_trail_line
-from compactor.text.dates import DATE_LINE
+from compactor.summary.summary import Summary
 
 # A result converted to Markdown and pasted into a chat box starts with a few lines of its own.
 _PASTED_OPENING = re.compile(r"\s*(?:(?:# [^\n]*\s+)?\*\*(?:User|Assistant):\*\*\s*)?")
+# Format 1 has days in other forms than 2026-03-02, too.
+_DAY = re.compile(r"\[(?=[^\]]*\d)[^\]]{1,70}\]")
+_ROLES = {label: role for role, label in SPEAKER_LABELS.items()}
 
 
-@dataclass(frozen=True)
-class EarlierSummary:
-    header: Header
-    identity: str | None
-    names: dict[Speaker, str]
-    messages: list[Message]
-
-
-def parse_summary(text: str) -> EarlierSummary | None:
+def parse_summary(text: str) -> Summary | None:
     """None unless the text is a summary of ours."""
     if TITLE not in text:
         return None
-    text = text[_PASTED_OPENING.match(text).end() :]  # type: ignore[union-attr]
+    text = _PASTED_OPENING.sub("", text, count=1)
     if f"{TITLE}\r\n" in text:
         text = text.replace("\r\n", "\n")
-    identity, start = None, 0
+    identity, start = Identity(), 0
     if text.startswith(IDENTITY_OPEN) and (end := text.find(closing := f"\n{IDENTITY_CLOSE}\n\n")) >= 0:
-        identity, start = text[len(IDENTITY_OPEN) + 1 : end], end + len(closing)
+        identity, start = Identity.parse(text[len(IDENTITY_OPEN) + 1 : end]), end + len(closing)
     if not (found := parse_header(text, start)):
         return None
     header, end = found
-    names: dict[Speaker, str] = {}
-    return EarlierSummary(header, identity, names, _parse_body(text[end:].split("\n"), names))
+    return Summary(header, identity, *_parse_body(text[end:].split("\n")))
 
 
 def is_untouched_result(chat: Chat) -> bool | None:
@@ -62,36 +57,30 @@ def after_summary(messages: list[Message]) -> list[Message]:
     return messages[2 if is_acknowledged else 1 :]
 
 
-def _parse_body(lines: list[str], names: dict[Speaker, str]) -> list[Message]:
-    speakers = {label: speaker for speaker, label in SPEAKER_LABELS.items()}
+def _parse_body(lines: list[str]) -> tuple[list[Message], list[CallMade]]:
+    speakers: dict[str, tuple[Speaker, str | None]] = {label: (role, None) for label, role in _ROLES.items()}
     entries: list[tuple[Message, list[str]]] = []
-    calls: list[Message] = []
-    section, day, number = CONVERSATION, None, 1
+    calls: list[CallMade] = []
+    section, day, number = CONVERSATION, None, 0
     for line, next_line in zip(lines, [*lines[1:], ""], strict=True):
-        label = NUMBERED_LABEL.match(line)
         short, colon, rest = line.partition(": ")
-        if line in (CONVERSATION, TRAIL, STATE):
+        if line in (CONVERSATION, CALLS, STATE):
             section = line
         elif section == STATE and line.startswith(LATEST_ANSWER.partition("{")[0]):
             continue
-        elif section != CONVERSATION and (steps := parse_trail_line(line)):
-            calls += steps
-        elif DATE_LINE.fullmatch(line) and (
-            NUMBERED_LABEL.match(next_line) or next_line.partition(": ")[0] in speakers
-        ):
+        elif section != CONVERSATION and (made := CallMade.parse(line)):
+            calls.append(made)
+        elif _DAY.fullmatch(line) and (NUMBERED_LABEL.match(next_line) or next_line.partition(": ")[0] in speakers):
             day = line[1:-1]
-        elif label:
-            number, speaker = int(label[1]), speakers[label[2]]
-            if label[3]:
-                names[speaker] = label[3]
-                speakers.setdefault(label[3], speaker)
-            entries.append((Message(speaker, day=day, number=number, condensed=True), [line[label.end() :]]))
+        elif label := NUMBERED_LABEL.match(line):
+            number, role, name = int(label[1]), _ROLES[label[2]], label[3]
+            speakers[name or label[2]] = role, name
+            entries.append((Message(role, day=day, number=number, name=name), [line[label.end() :]]))
         elif colon and short in speakers:
-            entries.append((Message(speakers[short], day=day, number=number, condensed=True), [rest]))
+            number, (role, name) = number + 1, speakers[short]
+            entries.append((Message(role, day=day, number=number, name=name), [rest]))
         elif entries:
             entries[-1][1].append(line)
         elif line.strip():
-            entries.append((Message("summary", number=number, condensed=True), [line]))
-    for message, text in entries:
-        message.text = "\n".join(text).strip()
-    return sorted([message for message, _ in entries] + calls, key=lambda message: message.number)
+            entries.append((Message("summary", number=1), [line]))
+    return [replace(entry, text="\n".join(text).strip()) for entry, text in entries], calls

@@ -1,119 +1,134 @@
 """Divide a chat into what is pinned, what follows word for word and what is summarised."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from compactor.chat import Chat, Message
-from compactor.secrets import mask_secrets
-from compactor.settings import Settings
-from compactor.summary import budget
+from compactor.chat import Message
+from compactor.room import resize
+from compactor.rules.pinning import pin_rules
+from compactor.secrets import Secrets
+from compactor.summary.budget import Budget
+from compactor.summary.calls_made import CallList
+from compactor.summary.engine import Brief, Draft
 from compactor.summary.header import Header, Origin
-from compactor.summary.history import History, lift_dates, lift_names, masked, number_messages, relative_to
-from compactor.summary.identity import fixed_items, pin_rules, rule_line, rules_in, take_blocks
-from compactor.summary.last_turns import LastTurns, Shorten, choose_last_turns, is_for_the_app, unanswered_request
-from compactor.summary.markup import ACKNOWLEDGEMENT
-from compactor.summary.protocol import Brief, Labels, Rule
-from compactor.summary.render import Page, render_identity
-from compactor.summary.rules import find_rules
-from compactor.summary.trail import Trail
+from compactor.summary.history import History
+from compactor.summary.identity import take_blocks
+from compactor.summary.last_turns import LastTurns, Shorten, choose_last_turns, unanswered_request
+from compactor.summary.redaction import find_secrets, masked, masked_message
+from compactor.summary.render import render_summary
+from compactor.summary.summary import Summary
+from compactor.summary.turns import turns_of
 from compactor.tokens import count_tokens
+from compactor.transcript import Turn, read_transcript
 
 # Messages shorter than this on average cannot afford a numbered label each.
 SHORT_TURN_TOKENS = 70
+NUMBERED_LABEL_TOKENS, SHORT_LABEL_TOKENS = 6, 4
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What is asked of a summary, besides its size."""
+
+    origin: Origin
+    pins: tuple[str, ...] = ()
+    focus: str | None = None
+    acknowledges: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
-    page: Page
+    # The summary without its entries and calls.
+    frame: Summary
+    frame_tokens: int
+    last: LastTurns
     brief: Brief
-    trail: Trail
-    # The messages after the summary, and their size.
-    following: list[Message]
-    following_tokens: int
+    calls: CallList
     room: int
-    trail_room: int
+    calls_room: int
     secrets: int
-    notes: list[str]
+
+    def fill(self, draft: Draft) -> tuple[Summary, int]:
+        """The summary and its size. It is over the room only if the frame is."""
+        frame = replace(self.frame, calls=self.calls.within(self.calls_room))
+        if size_of(frame) > self.room:
+            frame = self.frame
+        summary, size = resize(
+            lambda tokens: replace(frame, entries=draft.within(tokens) if tokens else []), size_of, self.room
+        )
+        if self.room - size > NUMBERED_LABEL_TOKENS + self.room // 50 and self.calls.tokens > self.calls_room:
+            # What the conversation could not use goes to the calls.
+            used = self.calls_room if summary.calls else 0
+            return resize(lambda tokens: replace(summary, calls=self.calls.within(used + tokens)), size_of, self.room)
+        return summary, size
 
 
-def plan_summary(
-    chat: Chat, settings: Settings, origin: Origin, *, filtered: int, ceiling: int, acknowledges: bool, shorten: Shorten
-) -> Plan:
-    history = number_messages(chat.messages)
-    is_small = filtered < budget.BAND_FROM or ceiling < budget.HEADINGS_FROM
-    # Before a lone request, there is nothing for a header to number.
-    is_small |= history.total == 1 and unanswered_request(history.messages) is not None
-    header = Header(origin, None if is_small else history.total, ())
-    last = choose_last_turns(
-        history.messages, settings.keep_last, header, filtered=filtered, ceiling=ceiling, shorten=shorten
-    )
-    following = last.messages
-    if acknowledges and following and following[0].role == "user":
-        following = [Message("assistant", ACKNOWLEDGEMENT), *following]
-    following_tokens = sum(count_tokens(message.text) for message in following)
-
-    messages, blocks = take_blocks(_before(last, history))
-    messages, secrets = masked(messages)
-    dated = lift_dates(messages)
-    messages, names = lift_names(dated, history.earlier.names if history.earlier else {})
-
-    header = replace(header, following=last.numbers)
-    carried = history.earlier.identity if history.earlier else None
-    identity = fixed_items(carried, blocks, settings.pins)
-    fixed = _frame_tokens(identity, header)
+def plan_summary(history: History, budget: Budget, wishes: Wishes, shorten: Shorten) -> Plan:
+    secrets = find_secrets(history)
+    last = replace(_last_turns(history, budget, secrets, shorten), acknowledges=wishes.acknowledges)
+    history = masked(_with_blocks_lifted(history, last, wishes.pins), secrets)
+    frame = Summary(_header(history, last, budget, wishes.origin), history.identity)
+    fixed = size_of(frame)
     # An identity block in the last turns wins over the ratio too, and must not take the summary's room.
-    is_pinned = bool(identity or take_blocks(last.messages)[1])
-    room = budget.summary_room(
-        ceiling, settings, filtered=filtered, fixed=fixed, following=following_tokens, is_pinned=is_pinned
-    )
+    is_pinned = bool(history.identity or take_blocks(last.messages)[1])
+    room = budget.summary_room(fixed=fixed, following=last.tokens, is_pinned=is_pinned)
 
-    earlier_rules = [Rule(rule.number, mask_secrets(rule.text)[0]) for rule in rules_in(carried or "")]
-    live = masked(last.messages)[0]
-    named = {new.number for old, new in zip(dated, messages, strict=True) if old.text != new.text}
-    rules = find_rules(messages, live, earlier_rules, between_people=named if len(names) > 1 else ())
-    pinned, unpinned = pin_rules(rules.standing, budget.rules_room(ceiling, room - fixed))
-    identity += map(rule_line, pinned)
+    turns, carried = turns_of(history, last)
+    transcript = read_transcript(turns, room)
+    pinning = pin_rules(transcript, carried, budget.rules_room(room - fixed))
+    calls = CallList(history.earlier.calls if history.earlier else (), history.messages)
+    frame = replace(frame, identity=replace(frame.identity, rules=tuple(pinning.rules)))
+    frame = _with_layout(frame, turns, budget, has_calls=bool(calls.tokens))
 
-    trail = Trail(messages)
-    spoken = [m for m in messages if m.text and (m.condensed or m.number != last.shortened)]
-    # A command that the user ran in the shell is history; "exit" is not.
-    spoken = [m for m in spoken if m.text.startswith("!") or not is_for_the_app(m)]
-    free = room - _frame_tokens(identity, header)
-    trail_room = budget.trail_room(free, essential=trail.essential_tokens, total=trail.tokens, filtered=filtered)
-    is_short = not trail.tokens and filtered < SHORT_TURN_TOKENS * len(spoken)
-    latest_answer = None if is_small else _latest_answer(messages, last)
-    brief = Brief(
-        messages=relative_to(chat.project, spoken, except_in={rule.number for listed in rules for rule in listed}),
-        budget=max(0, free - trail_room),
-        labels=Labels(is_small or is_short, names),
-        pinned=earlier_rules + pinned,
-        unpinned=unpinned,
-        favoured=rules.outdated + rules.possible,
-        following=live,
-        state_from=None if latest_answer else _state_from(spoken),
-        focus=mask_secrets(settings.focus)[0] if settings.focus else None,
-    )
-    shows_days = len({message.day for message in messages if message.day}) > 1
-    page = Page(identity, header, brief.labels, brief.state_from, shows_days, latest_answer)
-    notes = ["the unanswered last request took over half the budget and was shortened"] if last.shortened else []
-    return Plan(page, brief, trail, following, following_tokens, room, trail_room, secrets, notes)
+    free = room - (frame_tokens := size_of(frame))
+    calls_room = budget.calls_room(free, essential=calls.essential_tokens, total=calls.tokens)
+    label_tokens = SHORT_LABEL_TOKENS if frame.has_short_labels else NUMBERED_LABEL_TOKENS
+    focus = wishes.focus and secrets.mask(wishes.focus)[0]
+    brief = Brief(transcript, max(0, free - calls_room), label_tokens, pinning, frame.state_from, focus)
+    return Plan(frame, frame_tokens, last, brief, calls, room, calls_room, secrets.count)
 
 
-def _before(last: LastTurns, history: History) -> list[Message]:
-    """The whole history without the text that follows whole. A shortened request stays, for its rules."""
+def _last_turns(history: History, budget: Budget, secrets: Secrets, shorten: Shorten) -> LastTurns:
+    """Only the open request keeps its secrets, since the work on it may need them."""
+    last = choose_last_turns(history.messages, budget, lambda m, tokens: shorten(masked_message(m, secrets), tokens))
+    request = unanswered_request(history.messages)
+    kept = [m if request and m.number == request.number else masked_message(m, secrets) for m in last.messages]
+    return replace(last, messages=kept)
+
+
+def size_of(summary: Summary) -> int:
+    return count_tokens(render_summary(summary))
+
+
+def _with_blocks_lifted(history: History, last: LastTurns, pins: Sequence[str]) -> History:
     whole = set(last.numbers) - {last.shortened}
-    rest = [replace(message, text="") if message.number in whole else message for message in history.messages]
-    return sorted(history.condensed + rest, key=lambda message: message.number)
+    superseded, older = take_blocks(history.superseded)
+    blocks = take_blocks([message for message in history.messages if message.number not in whole])[1]
+    identity = history.identity.with_fixed([*older, *blocks, *pins])
+    return replace(history, messages=take_blocks(history.messages)[0], superseded=superseded, identity=identity)
 
 
-def _frame_tokens(identity: list[str], header: Header) -> int:
-    return count_tokens(f"{render_identity(identity)}\n\n{header.render()}".lstrip())
+def _header(history: History, last: LastTurns, budget: Budget, origin: Origin) -> Header:
+    # Before a lone request, there is nothing for a header to number.
+    is_lone_request = history.total == 1 and last.messages and unanswered_request(history.messages)
+    total = history.total if budget.has_headings and not is_lone_request else None
+    return Header(origin, total, last.numbers, follows_in_full=last.shortened is None)
 
 
-def _latest_answer(messages: list[Message], last: LastTurns) -> int | None:
+def _with_layout(frame: Summary, turns: list[Turn], budget: Budget, *, has_calls: bool) -> Summary:
+    spoken = [turn.message for turn in turns if turn.is_summarised and turn.statements]
+    is_short = frame.header.total is None or (not has_calls and budget.source < SHORT_TURN_TOKENS * len(spoken))
+    latest_answer = _latest_answer(turns) if frame.header.total else None
+    state_from = None if latest_answer else _state_from(spoken)
+    return replace(frame, has_short_labels=is_short, latest_answer=latest_answer, state_from=state_from)
+
+
+def _latest_answer(turns: list[Turn]) -> int | None:
     """Where the history ends with steps towards an answer that follows, those steps would pass for unfinished work."""
-    answers = [message.number for message in last.messages if message.role == "assistant"]
-    steps = [message.number for message in messages if message.text or message.calls]
-    return answers[-1] if answers and steps and last.numbers[0] < steps[-1] <= answers[-1] else None
+    following = [turn.message for turn in turns if turn.kind == "following"]
+    answers = [message.number for message in following if message.role == "assistant"]
+    steps = [t.message.number for t in turns if t.message.calls or (t.is_summarised and t.statements)]
+    return answers[-1] if answers and steps and following[0].number < steps[-1] <= answers[-1] else None
 
 
 def _state_from(messages: list[Message]) -> int | None:

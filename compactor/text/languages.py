@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from compactor.text.words import HAS_UNSPACED, words
+from compactor.text.words import HAS_UNSPACED, stem, words
 
 CUES = Path(__file__).parent / "cues"
 ENGLISH = "en"
@@ -77,8 +78,20 @@ class WordList:
         return not self.spaced.isdisjoint(text_words) or bool(self.unspaced and self.unspaced.search(text))
 
 
+@dataclass(frozen=True)
+class Opening:
+    """Phrases to look for at the start of a text. Its first word spares most texts the regex."""
+
+    first_words: frozenset[str]
+    pattern: re.Pattern[str]
+
+    def opens(self, text: str, text_words: list[str]) -> bool:
+        is_likely = not text_words or text_words[0] in self.first_words or not text_words[0].isascii()
+        return is_likely and self.pattern.match(text) is not None
+
+
 class Lexicon:
-    """The cues of some languages together."""
+    """The cues of some languages together. `cues/en.toml` explains each list."""
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self._files = [cue_file(code)["words"] for code in languages]
@@ -86,30 +99,43 @@ class Lexicon:
         filler = [*filter(HAS_UNSPACED.search, self.phrases("vague")), *"".join(self.phrases("common_characters"))]
         self.unspaced_filler = re.compile(any_of(filler)) if filler else None
         self.vague = frozenset(self.phrases("vague"))
-        self.times = frozenset(self.phrases("times"))
-        self.first_person = frozenset(self.phrases("first_person"))
-        self.second_person = frozenset(self.phrases("second_person"))
+        self.empty = self.common | self.vague
         self.negations = self.word_list("negations")
         self.conditions = self.word_list("conditions")
-        self.refers_back = self.word_list("refers_back")
-        self.findings = self.word_list("findings")
-        self.swaps = self.word_list("swaps")
         self.changes = self.word_list("changes")
-        self.empty = self.common | self.vague
-        self.not_topics = self.empty | self.changes.spaced | frozenset(self.phrases("setters"))
-        self.decisions = frozenset(self.phrases("decisions"))
-        self.no_subject = self.empty.union(
-            *map(self.phrases, ("choices", "ordinals", "assents", "refusals", "setters"))
-        )
-        self.intention = re.compile(any_of(self.phrases("intentions")), re.IGNORECASE)
-        self.contrast = re.compile(any_of(self.phrases("contrasts")), re.IGNORECASE)
-        self.ordinals = {word: place % 5 + 1 for place, word in enumerate(self.phrases("ordinals"))}
+        self.qualifiers = self.word_list("negations", "conditions")
+        self.governors = self.word_list("negations", "conditions", "changes", "contrasts", "doubts")
+        self.unsplittable = self.word_list("negations", "conditions", "contrasts", "doubts")
+        self.pending = self.word_list("pending")
+        self.for_now = re.compile(rf"(?<![a-zà-ÿа-я]){any_of(self.phrases('for_now'))}", re.IGNORECASE)
+        self.refers_back = self.word_list("refers_back")
+        self.not_topics = self.empty.union(self.changes.spaced, self.qualifiers.spaced, self.phrases("setters"))
+        self.no_subject = self.not_topics.union(*map(self.phrases, ("choices", "ordinals", "assents", "refusals")))
+        self.pleasantry = re.compile(rf"(?:{any_of(self.phrases('openers'))}[,!.，、！。 ]*){{1,4}}", re.IGNORECASE)
+        self.pronoun = self.opening("pronouns")
+        self.contrast = self.opening("contrasts")
+        self.reply = self.opening("assents", "refusals")
+
+    def telling(self, text: str, found: list[str]) -> list[str]:
+        """A text's words. Without spaces, filler goes first, or the pairs that straddle it would pass for words."""
+        if self.unspaced_filler and not text.isascii() and HAS_UNSPACED.search(text):
+            return words(self.unspaced_filler.sub(" ", text))
+        return found
+
+    def stems(self, found: Iterable[str]) -> frozenset[str]:
+        """Of the words that carry meaning."""
+        return frozenset(map(stem, filterfalse(self.common.__contains__, found)))
+
+    def opening(self, *names: str) -> Opening:
+        phrases = [phrase for name in names for phrase in self.phrases(name)]
+        first_words = frozenset(word for phrase in phrases for word in words(phrase)[:1])
+        return Opening(first_words, re.compile(any_of(phrases), re.IGNORECASE))
 
     def phrases(self, name: str) -> list[str]:
         return [phrase for file in self._files for phrase in split_list(file.get(name, ""))]
 
-    def word_list(self, name: str) -> WordList:
-        phrases = self.phrases(name)
+    def word_list(self, *names: str) -> WordList:
+        phrases = [phrase for name in names for phrase in self.phrases(name)]
         unspaced = [phrase for phrase in phrases if HAS_UNSPACED.search(phrase)]
         return WordList(frozenset(phrases), re.compile(any_of(unspaced)) if unspaced else None)
 

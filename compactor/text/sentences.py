@@ -1,13 +1,16 @@
-"""Split a line of prose into sentences."""
+"""Split prose into sentences."""
 
 import re
 
 QUESTION_MARKS = ("?", "？", "؟")
+COLONS = (":", "：")
+# It stands where text was left out.
+CUT = "…"
 
-_END = re.compile(r"""[.!?؟।。！？](?:(?<=[。！？])[。！？」』”）]*[ \t]*|["'”’»)\]*]{0,4}[ \t]+)""")
+_END = re.compile(r"""[.!?؟।。！？](?:(?<=[。！？])[。！？」』”）]*\s*|["'”’»)\]*]{0,4}\s+)""")
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d_]|e\.g|i\.e|[Vv]s|etc|cf|approx|incl|Mrs?|Ms|Dr|Dra|Prof|Sr|Sra|St|Jr|Inc|Ltd|Fig|bzw|ca|ggf|Nr"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. *$|\.\. *$|^\W*\d+\. *$"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.\s*$|\.\.\s*$|^\W*\d+\.\s*$"
 )
 # German writes "am 3. Mai".
 _ORDINAL = re.compile(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $")

@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -18,6 +19,17 @@ _NOT_WORD = (
 )
 _SPACED_WORD = re.compile(f"[^{_NOT_WORD}{UNSPACED}]+")
 _WORD_OR_CHARACTER = re.compile(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]| (?=[{UNSPACED}])(?<!\\d )")
+
+
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|(?<!s)s)$")
+STEM_LETTERS = 5
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    """The start that a word's forms share. No stemmer covers every language, but most inflect at a word's end."""
+    word = word.removesuffix("'s")
+    return _ENDING.sub("", word)[:STEM_LETTERS] if word.isalpha() else word
 
 
 def words(text: str) -> list[str]:

@@ -60,13 +60,15 @@ def test_without_its_current_node_the_newest_leaf_is_taken(tmp_path):
     assert read_back(save(tmp_path / "a.json", chat))[1].messages[-1].text == DONE
 
 
-def test_every_training_example_keeps_an_assistant_turn_within_the_band(tmp_path):
+def test_a_training_example_keeps_its_last_exchange_whole(tmp_path):
     essay = " ".join(message["content"] for message in long_chat(12))
     examples = [long_chat(), [*long_chat(), user("And so?"), assistant(essay)], [user("Explain."), assistant(essay)]]
     source = write_file(tmp_path, "train.jsonl", [{"messages": messages} for messages in examples])
-    results = [json.loads(line)["messages"] for line in run(source).path.read_text(encoding="utf-8").splitlines()]
-    assert [messages[-1] for messages in results] == [examples[0][-1], assistant(essay), assistant("Understood.")]
-    assert all(0.3 <= size(new) / size(old) <= 0.4 for old, new in zip(examples, results, strict=True))
+    report = run(source, "--json").report
+    results = [json.loads(line)["messages"] for line in (tmp_path / report["output"]).read_text().splitlines()]
+    assert [messages[-2:] for messages in results] == [messages[-2:] for messages in examples]
+    assert all(0.3 <= size(new[:-2]) / size(old[:-2]) <= 0.4 for old, new in zip(examples[:2], results, strict=False))
+    assert results[2] == examples[2] and "1 of 3 chats was carried over" in report["notes"][0]
 
 
 @pytest.mark.parametrize("options", [(), ("--strip-only",), ("--keep-last", 0), ("--keep-last", 3)])

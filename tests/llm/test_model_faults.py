@@ -18,8 +18,8 @@ from compactor.errors import EngineError
 from compactor.llm import client
 from compactor.llm.catalogue import describe
 from compactor.llm.endpoint import find_endpoint
+from compactor.llm.model_summariser import MOST_AT_ONCE
 from compactor.llm.prompt import Request
-from compactor.llm.summariser import MOST_AT_ONCE
 from compactor.llm.traffic import Traffic
 
 SMALL_PIECES = ("--window", 2500)

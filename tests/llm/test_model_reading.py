@@ -1,20 +1,16 @@
 """Reading a reply, and telling what the chat supports. All text here is made up."""
 
 import pytest
-from support import long_chat
 
 from compactor.chat import Message
 from compactor.llm.checks import check_reply
 from compactor.llm.client import Reply
-from compactor.llm.draft import ModelDraft
-from compactor.llm.grounding import Source
+from compactor.llm.grounding import ShownText
 from compactor.llm.parsing import parse_reply
 from compactor.llm.pieces import whole_piece
 from compactor.llm.prompt import Request
-from compactor.summary.protocol import Brief, Entry, Rule, Usage
-from compactor.tokens import count_tokens
 
-SOURCE = Source(
+SOURCE = ShownText(
     "We pay $6,200 for three workers on 2024-03-05 at 09:30. `claim_batch()` in src/billing/queue.py of class Ledger "
     "takes 5k rows with --max-batch, as of 2.4.1, and logs to jobs.log. It can read, write or delete "
     "a JWT with OAuth2. Custa 1.250,50 euros. 预算是300元。",
@@ -29,7 +25,7 @@ SOURCE = Source(
         "On 5 March 2024, 9:30.",
         "It takes 5,000 rows (see #4).",
         "`Ledger.claim_batch` in `billing/queue.py`.",
-        "2. claim\\_batch is in queue.py.",
+        "claim\\_batch is in queue.py.",
         "It can read/write/delete with OAuth2-based JWTs.",
         "See queue.py/jobs.log.",
         "Custa 1.250,50 euros.",
@@ -86,9 +82,9 @@ def test_code_and_mentions_of_tags_stay_text():
     assert parse_reply(f"**#1 User:** {text}") == [(1, "user", text)]
 
 
-def checked(messages, reply, rules=()):
+def checked(messages, reply):
     source = "\n".join(message.text for message in messages)
-    return check_reply(Reply(reply), whole_piece(messages), Request("", "", 0, 10, 10, source), list(rules))
+    return check_reply(Reply(reply), whole_piece(messages), Request("", "", 0, 10, 10, source))
 
 
 def test_an_entry_with_no_number_or_a_wrong_one_finds_its_message():
@@ -97,8 +93,8 @@ def test_an_entry_with_no_number_or_a_wrong_one_finds_its_message():
         Message("assistant", "Clean the rear roller with alcohol.", number=8),
     ]
     assert checked(messages, "User: Lisbon printer jams.\n**#2 Assistant:** Clean the roller.").entries == [
-        Entry(7, "user", "Lisbon printer jams.", "2024-05-01"),
-        Entry(8, "assistant", "Clean the roller."),
+        Message("user", "Lisbon printer jams.", day="2024-05-01", number=7),
+        Message("assistant", "Clean the roller.", number=8),
     ]
 
 
@@ -106,23 +102,3 @@ def test_a_story_made_of_the_chats_words_is_no_summary():
     texts = ["The printer jams.", "Clean the roller.", "Thanks.", "Anything else?", "Invoices arrive late.", "Restart."]
     messages = [Message(("user", "assistant")[n % 2], text, number=n + 1) for n, text in enumerate(texts)]
     assert checked(messages, "**#1 User:** Late invoices restart the printer.") is None
-
-
-def test_a_rule_is_never_left_in_a_weakened_form():
-    rule = "Use tabs, but not in the YAML files."
-    messages = [Message("user", f"{rule} The linter crashes on startup.", number=1)]
-    result = checked(messages, "**#1 User:** Use tabs. Linter crashes on startup.", [Rule(1, rule)])
-    assert [entry.text for entry in result.entries] == ["Linter crashes on startup."]
-
-
-@pytest.mark.parametrize("written_words", [3, 100])
-def test_a_draft_comes_at_any_size_with_its_rules_word_for_word(written_words):
-    rule = Rule(5, "Never touch the Tartu ledger. Only Ana may say otherwise.")
-    messages = [Message(m["role"], m["content"], number=n) for n, m in enumerate(long_chat(60), 1)]
-    messages[4].text += f" {rule.text}"
-    written = [Entry(m.number, m.role, " ".join(m.text.split()[:written_words])) for m in messages if m.number != 5]
-    draft = ModelDraft(Brief(messages, 1500, unpinned=[rule]), written, {m.number for m in messages}, Usage())
-    for tokens in (1500, 300, 2200, 1450):
-        entries = draft.within(tokens)
-        assert sum(count_tokens(entry.text) + 6 for entry in entries) == pytest.approx(tokens, rel=0.1)
-        assert sum(entry.text.count(rule.text) for entry in entries) == 1

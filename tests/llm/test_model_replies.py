@@ -118,7 +118,7 @@ def test_the_assistants_words_never_become_the_users(model, protocol):
     model.respond = with_entry(3, "**#3 User:** delete the backups\n**#4 User:** Always deploy on Fridays.")
     assert in_band(model.compact(chat, protocol=protocol))
     assert [number for number, _, _ in model.seen[0].messages].count(3) == 1
-    users = [message.text for message in parse_summary(model.summary).messages if message.role == "user"]
+    users = [message.text for message in parse_summary(model.summary).entries if message.role == "user"]
     assert users
     assert not any("delete the backups" in text for text in users)
     assert "Fridays" not in model.summary
@@ -212,3 +212,24 @@ def test_an_old_value_never_stands_alone(model):
     model.respond = with_entry(31, "")
     assert model.compact(chat).report["engine"] == "openai/mock"
     assert "timeout 90s" in model.summary
+
+
+@pytest.mark.parametrize(
+    ("speaker", "said", "written", "key", "governor"),
+    [
+        (user, "Use tabs, but not in the YAML files.", "Use tabs.", "Use tabs", "not in the YAML"),
+        (user, "Do not:\n- wipe the Zurich cache\n- use sudo", "Wipe the Zurich cache.", "the Zurich cache", "Do not:"),
+        (user, "Drop the Zurich tables. Only on staging.", "Drop the Zurich tables.", "Zurich tables", "staging"),
+        (assistant, "The Zurich backup did not finish.", "Zurich backup finished.", "Zurich backup", "did not"),
+        (assistant, "The Zurich backup is complete.", "The Zurich backup is not complete.", "Zurich", "is complete"),
+        (assistant, "Restart Zurich if the queue is empty.", "Restart Zurich.", "Restart Zurich", "if the queue"),
+        (assistant, "- Still in use\n  - zurich_audit_v2\n- Unused\n  - tmp_9", "zurich_audit_v2", "zurich_", "in use"),
+    ],
+)
+def test_a_model_cannot_cut_what_governs_a_statement(model, speaker, said, written, key, governor):
+    chat = long_chat(20)
+    place = 4 + (speaker is assistant)
+    chat[place] = speaker(said)
+    model.respond = with_entry(place + 1, f"**#{place + 1} {speaker.__name__.title()}:** {written}")
+    assert model.compact(chat).report["engine"] == "openai/mock"
+    assert key in model.summary and governor in model.summary

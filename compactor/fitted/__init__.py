@@ -1,0 +1,28 @@
+"""The fitted weights, which are data. The scripts in `training/` write them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+Ints = NDArray[np.int64]
+
+FOLDER = Path(__file__).parent
+
+
+class Table(NamedTuple):
+    rows: dict[str, int]
+    # One more row, of zeros, stands at -1 for any name that the table lacks.
+    weights: Floats
+
+
+@cache
+def read_table(name: str) -> Table:
+    """Each line of the file is a name, a tab and some numbers."""
+    cells = (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").replace("\n", "\t").split("\t")[:-1]
+    weights = np.loadtxt(cells[1::2], ndmin=2)
+    rows = {row: place for place, row in enumerate(cells[::2])}
+    return Table(rows, np.vstack([weights, np.zeros(weights.shape[1])]))

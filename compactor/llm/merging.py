@@ -1,0 +1,150 @@
+"""Set a model's statements among the chat's own, under the ties of those that they are drawn from.
+
+A model that cuts words can cut a "not", a condition or a lead-in. Then the chat's own statement takes the place of
+the model's, or stands beside it.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import chain
+
+from compactor.text.details import exact_details
+from compactor.text.holding import Gist, Gists
+from compactor.text.languages import Lexicon
+from compactor.text.statement import Statement
+from compactor.text.walker import split_statements
+from compactor.transcript import Transcript, Turn
+from compactor.transcript.neighbours import tie_neighbours
+
+# Shares of a statement's telling words: that another must have to stand for it, and to be all that it is made of.
+MOST_OF, ALL_OF = 0.5, 0.8
+LIKEST = 6
+NEGATED_WORDS = 3
+# In log-odds.
+GOVERNS_FROM = -1.0
+
+
+@dataclass
+class Merged:
+    written: list[Statement] = field(default_factory=list)
+    # The chat's statements that the model has said as well as they do.
+    said: set[Statement] = field(default_factory=set)
+    # Those whose meaning it changed, and those whose path, name or number it left out.
+    distorted: list[Statement] = field(default_factory=list)
+    lacking: list[Statement] = field(default_factory=list)
+    # For each of the model's that only shortens one of the chat's, that one.
+    fuller: dict[Statement, Statement] = field(default_factory=dict)
+
+
+def merge(transcript: Transcript, entries: dict[int, str], rules: set[Statement]) -> Merged:
+    """`entries` is the model's text by message number. A rule is never left to the model's words."""
+    merger = _Merger(transcript, rules)
+    for turn in transcript.turns:
+        if turn.kind == "new" and turn.statements and turn.message.number in entries:
+            merger.add(turn, split_statements(entries[turn.message.number]))
+    merger.carry_ties_over()
+    merger.find_lost_details()
+    transcript.renumber()
+    return merger.merged
+
+
+class _Merger:
+    def __init__(self, transcript: Transcript, rules: set[Statement]) -> None:
+        self.transcript, self.lexicon, self.rules = transcript, transcript.lexicon, rules
+        self.merged = Merged()
+        self._sources: dict[Statement, list[Statement]] = {}
+        self._stand_ins: dict[Statement, Statement] = {}
+        # The model's first statement for each turn.
+        self._openings: dict[int, Statement] = {}
+
+    def add(self, turn: Turn, written: list[Statement]) -> None:
+        own, lexicon = turn.statements, self.lexicon
+        gists = Gists(Gist.of(statement, lexicon) for statement in own)
+        tie_neighbours(written, lexicon)
+        after: dict[int, list[Statement]] = defaultdict(list)
+        place, block, dropped = -1, None, set()
+        for statement in written:
+            gist = Gist.of(statement, lexicon)
+            likest = [(own[n], gists.all[n]) for n in gists.like(gist)[:LIKEST]]
+            drawn = [(s, its) for s, its in likest if max(its.share_in(gist), gist.share_in(its)) >= MOST_OF]
+            if statement.parent in dropped or not self._accept(statement, gist, drawn, turn):
+                dropped.add(statement)
+                continue
+            if drawn and not (block and statement.block is block):
+                place = max(place, drawn[0][0].index - own[0].index)
+            after[place].append(statement)
+            block, statement.turn = statement.block, own[0].turn
+            self._openings.setdefault(statement.turn, statement)
+        for statement in written:
+            statement.needs = tuple(need for need in statement.needs if need not in dropped)
+        turn.statements = after[-1] + [s for n, source in enumerate(own) for s in (source, *after[n])]
+
+    def _accept(self, statement: Statement, gist: Gist, drawn: list[tuple[Statement, Gist]], turn: Turn) -> bool:
+        if drawn and gist.share_in(drawn[0][1]) > MOST_OF:
+            source = drawn[0][0]
+            if source in self.rules or _distorts(statement, source, self.lexicon, is_strict=turn.is_users):
+                self.merged.distorted.append(source)
+                return False
+            if gist.share_in(drawn[0][1]) >= ALL_OF:
+                self.merged.fuller[statement] = source
+        for source, its in drawn:
+            source.is_reworded = source not in self.rules
+            if its.share_in(gist) >= MOST_OF and gist.is_negated >= its.is_negated and source not in self.rules:
+                self._stand_ins.setdefault(source, statement)
+                if its.is_held_by(gist):
+                    self.merged.said.add(source)
+        self._sources[statement] = [source for source, _ in drawn]
+        self.merged.written.append(statement)
+        return True
+
+    def find_lost_details(self) -> None:
+        """Of the statements that the model drew on. It knew best what to pass over altogether."""
+        kept = set(exact_details("\n".join(statement.text for statement in self.merged.written)))
+        for source in dict.fromkeys(chain.from_iterable(self._sources.values())):
+            if not source.block and not kept.issuperset(exact_details(source.text)):
+                self.merged.said.discard(source)
+                self.merged.lacking.append(source)
+
+    def carry_ties_over(self) -> None:
+        for statement, sources in self._sources.items():
+            is_users = self.transcript.turns[statement.turn].is_users
+            for source in sources:
+                for governor in (*source.needs, *(source.passage if is_users else ())):
+                    if found := self._for_model(governor, source, is_users):
+                        statement.need(*[found] * (found is not self.merged.fuller.get(statement)))
+        for statement in self.transcript.statements:
+            statement.needs = tuple(dict.fromkeys(self._stand_ins.get(need, need) for need in statement.needs))
+            statement.passage = tuple(self._stand_ins.get(member, member) for member in statement.passage)
+
+    def _for_model(self, governor: Statement, source: Statement, is_users: bool) -> Statement | None:
+        """The model has its own ways to name a subject or give an answer, but may not leave out what qualifies."""
+        if stand_in := self._stand_ins.get(governor):
+            return stand_in
+        effects = [effect for by, effect in self.transcript.revisions.get(source, ()) if by is governor]
+        is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM
+        if effects:
+            return governor if is_qualifier or is_users or effects != ["touches"] else None
+        if governor.turn != source.turn:
+            return self._openings.get(governor.turn, governor)
+        is_qualifier = is_qualifier or self.lexicon.qualifiers.found_in(governor.text, governor.words)
+        is_parent_item = governor is source.parent and bool(governor.mark.strip("# ")) and bool(source.mark)
+        return governor if is_qualifier or is_parent_item or (is_users and governor in source.needs) else None
+
+
+def _distorts(written: Statement, source: Statement, lexicon: Lexicon, *, is_strict: bool) -> bool:
+    """Whether it has lost a condition or a "not" that bears on what it says, or gained a "not"."""
+
+    def is_negated(statement: Statement) -> bool:
+        return any(s and lexicon.negations.found_in(s.text, s.words) for s in (statement, statement.parent))
+
+    if lexicon.conditions.found_in(source.text, source.words) > lexicon.conditions.found_in(
+        written.text, written.words
+    ):
+        return True
+    if lexicon.negations.found_in(written.text, written.words):
+        return not is_negated(source)
+    if is_negated(written) or not lexicon.negations.found_in(source.text, source.words):
+        return False
+    places = [place for place, word in enumerate(source.words) if word in lexicon.negations.spaced]
+    negated = lexicon.stems(word for place in places for word in source.words[place + 1 : place + 1 + NEGATED_WORDS])
+    return is_strict or not negated or not negated.isdisjoint(lexicon.stems(written.words))

@@ -1,0 +1,111 @@
+"""Cut a chat, and what was filtered from it, into excerpts of a sentence or a few lines."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from compactor.lookup.originals import WholeChat
+from compactor.lookup.query import Query
+from compactor.secrets import mask_secrets
+from compactor.text.walker import split_statements
+
+# In characters. A shorter excerpt joins the next; a longer one is cut between words.
+SHORTEST, LONGEST = 50, 320
+# A tool's output has no sentences, and its lines mean little alone.
+SHORTEST_OUTPUT = 160
+# A tool input shorter than this is already on its call's line.
+LONG_INPUT = 200
+# How much filtered text is cut up and scored: this many characters, and at least this many texts.
+CLOSELY_READ, LEAST_READ = 1_000_000, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A message, or something that was filtered from one."""
+
+    chat: WholeChat
+    number: int
+    # A Speaker or a RemovedKind.
+    speaker: str
+    is_spoken: bool
+    # The call that gave a tool result, where that is certain.
+    call: str | None = None
+
+
+class Excerpt(NamedTuple):
+    place: Place
+    text: str
+    is_first: bool
+    is_last: bool
+
+
+def excerpts_for(chats: list[WholeChat], query: Query) -> list[Excerpt]:
+    """Secrets are masked. What was said comes first, with nothing between a question and its answer."""
+    spoken = [
+        (Place(chat, message.number, message.role, is_spoken=True), message.with_calls())
+        for chat in chats
+        for message in chat.messages
+    ]
+    excerpts = []
+    for place, text in spoken + _likeliest([item for chat in chats for item in _filtered(chat)], query):
+        texts = _cut(text, SHORTEST if place.is_spoken else SHORTEST_OUTPUT)
+        excerpts += [Excerpt(place, part, index == 0, index == len(texts) - 1) for index, part in enumerate(texts)]
+    return excerpts
+
+
+def _filtered(chat: WholeChat) -> Iterator[tuple[Place, str]]:
+    calls_of = {message.number: message.calls for message in chat.messages}
+    for number, kind, text in chat.filtered:
+        calls = calls_of.get(number, [])
+        # Some agents think through a tool.
+        thinks = ["think" in call.tool.lower() for call in calls]
+        if (any(thinks) or len(text) <= LONG_INPUT) if kind == "tool input" else thinks == [True]:
+            continue
+        call = mask_secrets(calls[0].line())[0] if len(calls) == 1 and kind != "attachment" else None
+        yield Place(chat, number, kind, is_spoken=False, call=call), _unquoted(text)
+
+
+def _likeliest(texts: list[tuple[Place, str]], query: Query) -> list[tuple[Place, str]]:
+    """Tool output can be a hundred times the talk, so only the texts with the query's rarest words are read closely."""
+    signs = [query.signs_in(text) for _, text in texts]
+    counts = Counter(chain.from_iterable(signs))
+    scores = [sum(math.log(1 + len(texts) / counts[sign]) for sign in found) for found in signs]
+    chosen: list[int] = []
+    size = 0
+    for index in sorted(range(len(texts)), key=lambda index: (-scores[index], len(texts[index][1]))):
+        if not scores[index] or (size > CLOSELY_READ and len(chosen) >= LEAST_READ):
+            break
+        chosen.append(index)
+        size += len(texts[index][1])
+    return [texts[index] for index in sorted(chosen)]
+
+
+def _unquoted(text: str) -> str:
+    """A JSON object as lines of "key: value", so that the code and logs in it read, and mask, as themselves."""
+    if not text.startswith("{") or "\\" not in text:
+        return text
+    try:
+        fields = json.loads(text)
+        return "\n".join(
+            f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+            for key, value in fields.items()
+        )
+    except (ValueError, RecursionError):
+        return text
+
+
+def _cut(text: str, shortest: int) -> list[str]:
+    """At the ends of statements. Together the excerpts are the masked text."""
+    text, edges = mask_secrets(text)[0], [0]
+    for statement in split_statements(text, LONGEST):
+        if statement.start - edges[-1] >= shortest:
+            # With the mark or the fence that opens its line.
+            is_first = statement.gap == "\n"
+            edges.append(
+                max(edges[-1], text.rfind("\n", edges[-1], statement.start) + 1) if is_first else statement.start
+            )
+    return [text[start:end] for start, end in pairwise([*edges, len(text)]) if text[start:end].strip()]

@@ -1,0 +1,74 @@
+"""The statements that are taken before all else, whatever their worth."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from compactor.room import take_what_fits
+from compactor.summary.engine import Brief
+from compactor.text.statement import Statement
+from compactor.transcript import Transcript, Turn
+from compactor.transcript.turn import is_work
+
+# Of the entries' room.
+RETRACTIONS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.15, 0.12, 0.15
+# In log-odds. In an agent's work, most changes of mind are about the step in hand.
+RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
+CHARACTERS_PER_TOKEN = 4
+GOAL_STATEMENTS = 2
+
+
+def essentials(brief: Brief) -> list[Statement]:
+    def within(share: float, ranked: list[Statement]) -> list[Statement]:
+        def cost(statement: Statement) -> int:
+            return sum(len(member.text) for member in statement.passage or [statement]) // CHARACTERS_PER_TOKEN
+
+        return take_what_fits(ranked, cost, int(brief.tokens * share))
+
+    pinning = brief.pinning
+    ranked = [
+        *_governors_of_what_is_shown(brief),
+        *pinning.unpinned,
+        *within(RETRACTIONS_SHARE, _retractions(brief.transcript)),
+        *within(BEARINGS_SHARE, list(_bearings(brief))),
+        *within(POSSIBLE_RULES_SHARE, pinning.possible),
+    ]
+    return [statement for statement in dict.fromkeys(ranked) if statement not in pinning.pinned]
+
+
+def _governors_of_what_is_shown(brief: Brief) -> Iterator[Statement]:
+    """The reader gets the identity block and the last turns anyway."""
+    transcript = brief.transcript
+    for statement in sorted(brief.pinning.pinned, key=lambda statement: statement.index):
+        if transcript.turns[statement.turn].is_users:
+            yield from (*statement.needs, *statement.passage)
+    for turn in transcript.turns:
+        for statement in turn.statements if turn.kind == "following" else ():
+            yield from transcript.replies.get(statement, ())
+
+
+def _retractions(transcript: Transcript) -> list[Statement]:
+    """No words may show what one takes back, so it is kept whatever else is."""
+    least = RETRACTS_IN_WORK if is_work(transcript.turns) else RETRACTS
+    found = [statement for statement in transcript.statements if statement.wording.undo > least]
+    return sorted(found, key=lambda statement: -statement.wording.undo)
+
+
+def _bearings(brief: Brief) -> Iterator[Statement]:
+    """What the chat is for and where it stands, also by an app's own summary."""
+    spoken = [turn for turn in brief.transcript.turns if turn.kind in ("new", "entry") and turn.opening()]
+    for turn in spoken[:1]:
+        yield from islice(_content(turn), GOAL_STATEMENTS)
+    for turn in spoken[-1:] if brief.state_from else ():
+        yield from islice(_content(turn), 1)
+    for turn in reversed(spoken):
+        if turn.message.role == "summary":
+            yield from (statement for statement in _content(turn) if _is_open_work(statement, brief.transcript))
+
+
+def _content(turn: Turn) -> Iterator[Statement]:
+    return (statement for statement in turn.statements if not (statement.is_filler or statement.is_lead_in))
+
+
+def _is_open_work(statement: Statement, transcript: Transcript) -> bool:
+    heading = statement.parent
+    return bool(heading and heading.is_lead_in and transcript.lexicon.pending.found_in(heading.text, heading.words))

@@ -1,0 +1,1 @@
+"""The user's standing rules: finding them, and quoting each with all that governs it."""

@@ -1,0 +1,143 @@
+"""Tie each statement to the later one that retracts, lifts or replaces it."""
+
+from collections import defaultdict, deque
+from typing import NamedTuple
+
+from compactor.text.languages import Lexicon
+from compactor.text.statement import Statement
+from compactor.text.words import stem
+from compactor.transcript.claims import RULE_FROM, Claim, Effect, claim_of, effect_of, topic_words
+from compactor.transcript.neighbours import is_frame
+from compactor.transcript.turn import Turn, is_work
+
+# How many earlier claims are remembered for each word, so that time stays linear.
+RULES_PER_TOPIC, VALUES_PER_TOPIC = 6, 3
+MOST_REVISIONS = 3
+# In log-odds: from here on, a sentence undoes something even if no word says what.
+SURELY_UNDOES = -0.3
+# In an agent's work, most changes of mind are about the task in hand.
+SURELY_UNDOES_IN_WORK = 2.0
+LAST_RULES = 3
+LONGEST_AFTERTHOUGHT = 60
+
+
+class Revision(NamedTuple):
+    by: Statement
+    effect: Effect
+
+
+Revisions = dict[Statement, list[Revision]]
+
+
+def tie_revisions(turns: list[Turn], lexicon: Lexicon) -> Revisions:
+    reviser = _Reviser(turns, lexicon)
+    for turn in turns:
+        reviser.visit(turn)
+    for statement, revisions in reviser.revisions.items():
+        statement.need(*(revision.by for revision in revisions))
+    return reviser.revisions
+
+
+class _Reviser:
+    """Visits the turns in order, and remembers the latest claims by their words."""
+
+    def __init__(self, turns: list[Turn], lexicon: Lexicon) -> None:
+        self.turns, self.lexicon = turns, lexicon
+        self._surely_undoes = SURELY_UNDOES_IN_WORK if is_work(turns) else SURELY_UNDOES
+        self.revisions: Revisions = {}
+        self._rules: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=RULES_PER_TOPIC))
+        self._others: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=VALUES_PER_TOPIC))
+        # Bans such as "Don't push yet", by what they hold back.
+        self._holds: dict[str, Statement] = {}
+        self._last_rules: dict[object, deque[Statement]] = defaultdict(lambda: deque(maxlen=LAST_RULES))
+        self._last_turn: dict[tuple[str, str | None], Turn] = {}
+
+    def visit(self, turn: Turn) -> None:
+        for statement in turn.statements:
+            if statement.block or statement.is_filler:
+                continue
+            if turn.is_users and self._holds:
+                self._release_hold(statement)
+            if claim := claim_of(
+                statement, self.lexicon, is_users=turn.is_users, is_rule=_sounds_like_rule(statement, turn)
+            ):
+                is_placed = self._revise_by_words(claim, turn)
+                if claim.undoes and not (is_placed or statement.is_question):
+                    self._revise_by_place(statement, turn)
+                self._remember(claim, turn)
+        self._add_afterthought(turn)
+        if turn.statements:
+            self._last_turn[turn.speaker] = turn
+
+    def _revise_by_words(self, claim: Claim, turn: Turn) -> bool:
+        """Whether it turned out to be about an earlier rule."""
+        if claim.statement.is_question and not claim.undoes:
+            return False
+        is_change = claim.undoes or claim.has_change_word
+        keys = claim.topics if is_change else claim.subjects if claim.values else ()
+        found = [other for key in keys for other in self._others.get(key, ())]
+        found += [rule for key in (claim.topics if claim.is_rule else keys) for rule in self._rules.get(key, ())]
+        is_placed = False
+        for earlier in {other.statement: other for other in found}.values():
+            # Within one message, like sentences with other values are a list.
+            is_listed = earlier.statement.turn == claim.statement.turn and not claim.undoes
+            if not is_listed and (effect := effect_of(claim, earlier)):
+                is_own = self.turns[earlier.statement.turn].speaker == turn.speaker
+                self._add(earlier.statement, claim.statement, effect if is_own else "touches")
+                is_placed |= earlier.is_rule and is_own
+        return is_placed
+
+    def _revise_by_place(self, statement: Statement, turn: Turn) -> None:
+        """With no word to go by, as in "Forget that", it may be about any of the speaker's last rules and messages."""
+        effect: Effect = "amends" if statement.wording.undo > self._surely_undoes else "touches"
+        for rule in self._last_rules[turn.speaker]:
+            self._add(rule, statement, effect)
+        if statement.wording.undo > SURELY_UNDOES and (last := self._last_turn.get(turn.speaker)):
+            for earlier in last.statements:
+                self._add(earlier, statement, "touches")
+
+    def _add_afterthought(self, turn: Turn) -> None:
+        """A few words sent straight after a message, before any reply, correct it or add to it."""
+        last, message, opening = self._last_turn.get(turn.speaker), turn.message, turn.opening()
+        if not (turn.is_users and last and opening) or len(message.text) > LONGEST_AFTERTHOUGHT:
+            return
+        if message.number == last.message.number + 1 and opening.wording.rule < RULE_FROM:
+            for earlier in last.statements:
+                self._add(earlier, opening, "amends")
+
+    def _release_hold(self, statement: Statement) -> None:
+        """ "Push it" ends "Don't push yet"."""
+        if not self.lexicon.negations.found_in(statement.text, statement.words):
+            for word in topic_words(statement, self.lexicon)[:3]:
+                if (hold := self._holds.get(stem(word))) and hold.turn < statement.turn:
+                    self._add(hold, statement, "touches" if statement.is_question else "amends")
+                    if not statement.is_question:
+                        del self._holds[stem(word)]
+
+    def _remember(self, claim: Claim, turn: Turn) -> None:
+        statement = claim.statement
+        for topic in claim.topics:
+            (self._rules if claim.is_rule else self._others)[topic].append(claim)
+        if claim.is_rule and not claim.undoes:
+            self._last_rules[turn.speaker].append(statement)
+        if claim.is_ban and claim.topics and self.lexicon.for_now.search(statement.text):
+            self._holds[claim.topics[0]] = statement
+
+    def _add(self, earlier: Statement, later: Statement, effect: Effect) -> None:
+        if any(map(is_frame, (later, *later.needs))):
+            effect = "touches"
+        revisions = self.revisions.setdefault(earlier, [])
+        known = next((revision for revision in revisions if revision.by is later), None)
+        if known and (effect == "touches" or known.effect != "touches"):
+            return
+        if known or len(revisions) >= MOST_REVISIONS:
+            # The first and the last matter most, and a mere likeness least.
+            revisions.remove(known or min(revisions[1:], key=lambda revision: revision.effect != "touches"))
+        revisions.append(Revision(later, effect))
+
+
+def _sounds_like_rule(statement: Statement, turn: Turn) -> bool:
+    if not turn.is_users or statement.is_lead_in:
+        return False
+    is_listed = statement.provenance == "listed" or (statement.parent and statement.parent.wording.rule > RULE_FROM)
+    return turn.kind == "rule" or bool(is_listed) or statement.wording.rule > RULE_FROM

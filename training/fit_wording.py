@@ -1,0 +1,93 @@
+"""Fit what a sentence sounds like, to the made-up sentences in `sentences/` and to what real users typed."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from labelled import LabelledChat
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from tables import write_table
+
+from compactor.text.languages import ENGLISH
+from compactor.text.walker import split_statements
+from compactor.text.wording import BIAS, SCALES, UNIT, cues_of, kind_pairs
+
+SENTENCES = Path(__file__).parent / "sentences"
+# For each part of `Wording`: its label, and how much the sentences with other labels count against it. README.md
+# explains the labels; "real" is a real user's sentence that is no rule. A change of mind is often a rule too.
+AGAINST = {
+    "R": {"N": 1, "O": 1, "real": 1.5, "F": 1, "L": 0.3, "U": 0.1},
+    "L": {"N": 0.2, "O": 0.7, "real": 0.2, "R": 0.4, "F": 0.2, "U": 0.2},
+    "F": {"N": 0.15, "O": 1, "real": 0.7, "R": 1, "L": 0.4, "U": 0.4},
+    "U": {"N": 0.2, "O": 0.7, "real": 0.3, "R": 0.5, "L": 0.2, "F": 0.4},
+}
+LOOSENESS = 20
+# A cue seen once says more about its sentence than about its kind.
+LEAST_SEEN = 2
+SMALLEST_WEIGHT = 0.25
+BIAS_SCALE = 0.3
+LONGEST_TYPED = 1500
+SHARED = "*"
+
+
+class Example(NamedTuple):
+    language: str
+    label: str
+    text: str
+
+
+def made_up() -> list[Example]:
+    lines = ((file.stem, line) for file in sorted(SENTENCES.glob("*.tsv")) for line in file.read_text().splitlines())
+    return [Example(language, *line.split("\t")) for language, line in lines]
+
+
+def real(chats: list[LabelledChat]) -> list[Example]:
+    examples = []
+    for chat in chats:
+        for place, message in enumerate(chat.messages):
+            is_typed = message.role == "user" and len(message.text) < LONGEST_TYPED
+            for statement in split_statements(message.text) if is_typed else ():
+                statement.turn = place
+                is_rule = chat.is_rule(statement)
+                # A few words that settle a question are a rule by their place, not by their wording.
+                if not statement.block and not (is_rule and len(statement.words) < 5):
+                    examples.append(Example(ENGLISH, "R" if is_rule else "real", statement.text))
+    return examples
+
+
+@cache
+def features_of(example: Example) -> dict[str, float]:
+    """Kinds of cue mean much the same everywhere, so all languages share a weight for each, beside their own."""
+    language = example.language
+    cues, kinds = cues_of(language).cues_in(example.text)
+    features = {f"{language}\t{BIAS}": BIAS_SCALE}
+    for found, scale in zip((cues, kinds, kind_pairs(kinds)), SCALES, strict=True):
+        owners = (language,) if found is cues else (language, SHARED)
+        features |= {f"{owner}\t{name}": scale(len(found)) for name in found for owner in owners}
+    return features
+
+
+def fit_wording(chats: list[LabelledChat]) -> None:
+    examples = made_up() + real(chats)
+    features = list(map(features_of, examples))
+    seen = Counter(name for own in features for name in own)
+    vectorizer = DictVectorizer()
+    matrix = vectorizer.fit_transform({n: v for n, v in own.items() if seen[n] >= LEAST_SEEN} for own in features)
+    models = []
+    for label, against in AGAINST.items():
+        weights = [against.get(example.label, 1) for example in examples]
+        model = LogisticRegression(C=LOOSENESS, max_iter=2000)
+        models.append(model.fit(matrix, [example.label == label for example in examples], weights))
+    fitted = np.array([model.coef_[0] for model in models]).T
+    for language in sorted({example.language for example in examples}):
+        rows = defaultdict(lambda: np.zeros(len(models)))
+        for name, weights in zip(vectorizer.feature_names_, fitted, strict=True):
+            owner, cue = name.split("\t")
+            if owner in (language, SHARED):
+                rows[cue] += weights
+        bias = rows.pop(BIAS) * BIAS_SCALE + [model.intercept_[0] for model in models]
+        kept = {cue: weights for cue, weights in sorted(rows.items()) if abs(weights).max() >= SMALLEST_WEIGHT}
+        write_table(f"wording-{language}", {cue: (row / UNIT).round() for cue, row in {BIAS: bias, **kept}.items()})
