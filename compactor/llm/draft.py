@@ -12,7 +12,9 @@ from compactor.summary.engine import Brief, Usage
 from compactor.transcript.trimming import trim_transcript
 
 # What the model chose to say outweighs all but the best of what it left out, whose weight is at most 1.
-WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 0.7
+WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 1.5
+# A text that takes no more than this of the room is kept whole.
+FITS = 0.85
 # In rare words, for each of its tokens.
 WRITTEN_BASE = 0.3
 
@@ -37,6 +39,8 @@ class ModelDraft:
                 offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
         for statement in merged.lacking:
             offer.weights[statement.index] += LACKING_WEIGHT
+        if sum(offer.costs[s.index] for s in merged.written) + brief.label_tokens * len(texts) <= FITS * brief.tokens:
+            offer.first += merged.written
         self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:

@@ -10,7 +10,7 @@ from compactor.memory.overflow import lines_of, thinned
 from compactor.offline import shorten
 from compactor.settings import Settings
 from compactor.summary.budget import Budget
-from compactor.summary.header import Origin
+from compactor.summary.header import Header, Origin
 from compactor.summary.history import History
 from compactor.summary.identity import Identity, take_blocks
 from compactor.summary.markup import escape
@@ -49,8 +49,11 @@ class RollingSummariser:
     def fold(self, summary: Summary | None, messages: list[Message], *, with_model: bool = False) -> Summary:
         """Only a model can make this fail."""
         first = next((place for place, message in enumerate(messages) if message.role == "user"), None)
-        if self.opening is None and first is not None:
-            self.opening = lines_of(self._fold(summary, messages[: first + 1], with_model=False).identity)
+        if first is not None and (self.opening is None or summary is None):
+            # The first rules are pinned before any others can take their room.
+            opened = self._fold(summary, messages[: first + 1], with_model=False)
+            self.opening = lines_of(opened.identity)
+            summary = replace(summary or Summary(Header(NO_ORIGIN, None, ())), identity=opened.identity)
         return self._fold(summary, messages, with_model=with_model)
 
     def _fold(self, summary: Summary | None, messages: list[Message], *, with_model: bool) -> Summary:
@@ -59,6 +62,7 @@ class RollingSummariser:
         identity = thinned(identity, int(self.cap * CARRIED_SHARE), {*lines_of(self.pinned), *(self.opening or ())})
         if summary and size_of(summary) + tokens_of(messages) > self.cap:
             summary = self._aged(replace(summary, identity=identity))
+            identity = summary.identity
         history = replace(History.after(summary, messages), identity=identity)
         return self._summarise(history, self.cap, with_model=with_model)
 

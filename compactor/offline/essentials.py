@@ -10,25 +10,28 @@ from compactor.transcript import Transcript, Turn
 from compactor.transcript.turn import is_work
 
 # Of the entries' room.
-RETRACTIONS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.15, 0.12, 0.15
+RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.03, 0.07, 0.12
 # In log-odds. In an agent's work, most changes of mind are about the step in hand.
 RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
 CHARACTERS_PER_TOKEN = 4
 GOAL_STATEMENTS = 2
 
 
-def essentials(brief: Brief) -> list[Statement]:
+def essentials(brief: Brief, is_repeat: list[bool]) -> list[Statement]:
+    """`is_repeat` tells for each statement whether a later one says it again."""
+
     def within(share: float, ranked: list[Statement]) -> list[Statement]:
         def cost(statement: Statement) -> int:
             return sum(len(member.text) for member in statement.passage or [statement]) // CHARACTERS_PER_TOKEN
 
-        return take_what_fits(ranked, cost, int(brief.tokens * share))
+        return take_what_fits((s for s in ranked if not is_repeat[s.index]), cost, int(brief.tokens * share))
 
     pinning = brief.pinning
     ranked = [
         *_governors_of_what_is_shown(brief),
         *pinning.unpinned,
         *within(RETRACTIONS_SHARE, _retractions(brief.transcript)),
+        *within(PICKS_SHARE, _picks(brief.transcript)),
         *within(BEARINGS_SHARE, list(_bearings(brief))),
         *within(POSSIBLE_RULES_SHARE, pinning.possible),
     ]
@@ -51,6 +54,11 @@ def _retractions(transcript: Transcript) -> list[Statement]:
     least = RETRACTS_IN_WORK if is_work(transcript.turns) else RETRACTS
     found = [statement for statement in transcript.statements if statement.wording.undo > least]
     return sorted(found, key=lambda statement: -statement.wording.undo)
+
+
+def _picks(transcript: Transcript) -> list[Statement]:
+    """A "let's do 2" has no word of note, and decides all that follows."""
+    return [reply for reply, options in reversed(transcript.replies.items()) if options and options[0].mark]
 
 
 def _bearings(brief: Brief) -> Iterator[Statement]:

@@ -8,6 +8,7 @@ from compactor.fitted import Floats
 from compactor.offline.essentials import essentials
 from compactor.offline.selection import Offer
 from compactor.offline.signals import Columns, signal_matrix
+from compactor.offline.versions import versions_in
 from compactor.offline.vocabulary import Vocabulary
 from compactor.offline.worth import predict
 from compactor.summary.engine import Brief
@@ -21,6 +22,12 @@ SHARPNESS = 2.5
 LEAST_WEIGHT = 0.01
 # What a statement adds, in rare words, even if each of its words has been said.
 BASE = 7.0
+# The latest version of a text is at least as good as a statement that half of the editors keep.
+LATEST_VERSION = 0.5**SHARPNESS
+# What is left of the weight of an older version's statements: those that a later one has too, and the rest.
+SAID_ELSEWHERE, DROPPED_LATER = 0.001, 0.3
+# A statement with this much of its text in the last turns is said elsewhere too.
+FOLLOWS_ANYWAY = 0.7
 FOCUS, NEAR_FOCUS = 8.0, 2.0
 # In a longer chat the errors of an estimate cancel out.
 COUNTED_STATEMENTS = 300
@@ -36,7 +43,11 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
         weights, bases = np.ones(columns.size), np.zeros(columns.size)
     else:
         weights = predict(signal_matrix(columns)) ** SHARPNESS + LEAST_WEIGHT
-        bases = BASE * (1 - columns.repeats[0])
+        bases = BASE * (1 - columns.repeats.earlier)
+    versions = versions_in(columns)
+    weights[versions.is_latest], bases[versions.is_latest] = weights[versions.is_latest].clip(LATEST_VERSION), BASE
+    is_repeat = versions.is_outdated & (columns.repeats.later > 0) | (columns.repeats.following >= FOLLOWS_ANYWAY)
+    weights *= np.where(is_repeat, SAID_ELSEWHERE, np.where(versions.is_outdated, DROPPED_LATER, 1))
     if brief.focus:
         weights *= _focus(columns, brief.focus)
     weights[[s.index for s in statements if s.is_filler or s.is_lead_in]] = 0
@@ -50,7 +61,7 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
         label_tokens=brief.label_tokens,
         given=[statement for turn in transcript.turns if not turn.is_summarised for statement in turn.statements],
         pinned=pinning.pinned,
-        first=essentials(brief),
+        first=essentials(brief, is_repeat.tolist()),
     )
 
 

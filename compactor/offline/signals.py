@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from compactor.fitted import Floats, Ints, read_table
 from compactor.offline.vocabulary import Vocabulary, distinct
 from compactor.transcript import Transcript
+
+
+class Repeats(NamedTuple):
+    """The share of each statement's pairs of words that other turns have."""
+
+    earlier: Floats
+    later: Floats
+    # In the turns that follow the summary.
+    following: Floats
 
 
 class Columns:
@@ -66,13 +75,17 @@ class Columns:
         return self.first_and_last(self.vocabulary.own_owner, self.vocabulary.own_word, self.turn)
 
     @cached_property
-    def repeats(self) -> tuple[Floats, Floats]:
-        """The share of its pairs of words that an earlier turn has, and that a later one has."""
-        owner, pair = self.vocabulary.pairs()
+    def pairs(self) -> tuple[Ints, Ints]:
+        return self.vocabulary.pairs()
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        owner, pair = self.pairs
         first, last = self.first_and_last(owner, pair, self.turn)
         pairs = np.bincount(owner, minlength=self.size) + 1
-        earlier, later = first < self.turn[owner], last > self.turn[owner]
-        return np.bincount(owner, earlier, self.size) / pairs, np.bincount(owner, later, self.size) / pairs
+        follows = np.array([turn.kind == "following" for turn in self.transcript.turns])
+        found = first < self.turn[owner], last > self.turn[owner], follows[last]
+        return Repeats(*(np.bincount(owner, is_found, self.size) / pairs for is_found in found))
 
     @cached_property
     def phrasing(self) -> Floats:
@@ -85,8 +98,9 @@ class Columns:
         found: Floats = opening + np.bincount(owner, own[word, 0], self.size) / np.sqrt(vocabulary.lengths + 4)
         return found
 
-    def turn_mean(self, values: Floats) -> Floats:
-        return np.asarray(self.total(self.turn, values * self.length) / self.total(self.turn, self.length).clip(1))
+    def mean(self, group: Ints, values: Floats) -> Floats:
+        """Over each statement's group, by length."""
+        return np.asarray(self.total(group, values * self.length) / self.total(group, self.length).clip(1))
 
     def in_block(self, *kinds: str) -> Floats:
         return self.where(s.block and s.block.kind in kinds for s in self.statements)
@@ -146,13 +160,13 @@ SIGNALS: dict[str, Callable[[Columns], Any]] = {
     )[c.exchange + 1],
     "phrasing": lambda c: c.phrasing,
     "parent's phrasing": lambda c: c.phrasing[c.parent] * (c.parent != np.arange(c.size)),
-    "message's phrasing": lambda c: c.turn_mean(c.phrasing),
+    "message's phrasing": lambda c: c.mean(c.turn, c.phrasing),
     "rarity": lambda c: c.word_mean(c.vocabulary.values[c.vocabulary.own_word]),
     "words first said here": lambda c: c.word_mean(c.word_spans[0] == c.turn[c.vocabulary.own_owner]),
     "words last said here": lambda c: c.word_mean(c.word_spans[1] == c.turn[c.vocabulary.own_owner]),
-    "said before": lambda c: c.repeats[0],
-    "said again": lambda c: c.repeats[1],
-    "message said again": lambda c: c.turn_mean(c.repeats[1]),
+    "said before": lambda c: c.repeats.earlier,
+    "said again": lambda c: c.repeats.later,
+    "message said again": lambda c: c.mean(c.turn, c.repeats.later),
     "words of the request": lambda c: c.overlap(c.is_users),
     "words of the next request": lambda c: c.overlap(c.is_users, 1),
     "words of the answer": lambda c: c.overlap(c.is_answer),

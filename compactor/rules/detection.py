@@ -14,7 +14,7 @@ from compactor.transcript.neighbours import is_frame
 # In log-odds. A sentence that falls a little short is not pinned, but is kept in its place before all else.
 PINNED_FROM, FAVOURED_FROM = 0.0, -3.5
 NO_CHANCE = -5.0
-LISTED = 3.0
+PLAINLY_A_RULE = 4.0
 BINDING = frozenset(
     {"<always_do>", "<scope>", "<personal>", "<forbid>", "<must>", "<prefer>", "<stay>", "<lasting_verb>"}
 )
@@ -61,7 +61,9 @@ def _is_beside_a_task(statement: Statement) -> bool:
 
 
 def _wording(statement: Statement) -> float:
-    return max(LISTED if statement.provenance == "listed" else NO_CHANCE, statement.wording.rule)
+    """An order that opens with "Never" or stands under "Rules:" is a rule, however strange its other words are."""
+    is_plain = statement.provenance == "listed" or ("<always_do>" in statement.cues and statement.wording.rule > 0)
+    return max(PLAINLY_A_RULE if is_plain else NO_CHANCE, statement.wording.rule)
 
 
 def sentences_of_user(transcript: Transcript) -> Iterator[Said]:

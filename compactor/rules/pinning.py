@@ -1,5 +1,6 @@
 """Choose the rules of the identity block. Each is quoted with all that governs it, or is not pinned."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,6 +17,7 @@ from compactor.transcript.claims import topic_words
 # In characters. Anything longer is no longer a rule that a reader takes in at a glance.
 LONGEST_QUOTATION = 700
 WHOLE_QUOTATION = 160
+MOST_AMENDMENTS = 30
 # Among rules at least this sure, the later goes first when room is short.
 SURE = 3.0
 LINE_TOKENS = 6
@@ -96,12 +98,12 @@ def _with_governors(statement: Statement, transcript: Transcript) -> list[Statem
     """With what it needs from its own message, what it replies to, and its later amendments. None if that is long."""
     turn = transcript.turns[statement.turn]
     quotation = dict.fromkeys(turn.statements if turn.kind == "rule" else [statement])
-    waiting, length = list(quotation), 0
+    waiting, lengths = list(quotation), Counter[int]()
     while waiting:
         member = waiting.pop()
         own_turn = transcript.turns[member.turn]
-        length += 0 if own_turn.kind == "rule" else len(member.text)
-        if length > LONGEST_QUOTATION:
+        lengths[member.turn] += 0 if own_turn.kind == "rule" else len(member.text)
+        if lengths[member.turn] > LONGEST_QUOTATION or len(lengths) > MOST_AMENDMENTS:
             return None
         governors = [need for need in member.needs if need.turn == member.turn]
         if own_turn.is_users:
@@ -114,9 +116,12 @@ def _with_governors(statement: Statement, transcript: Transcript) -> list[Statem
 
 
 def _short_passage(statement: Statement) -> list[Statement]:
-    """A few sentences are quoted whole, since any of them may govern the others in a way that no cue shows."""
-    said = [member for member in statement.passage if not member.is_question]
-    return said if sum(len(member.text) for member in said) <= WHOLE_QUOTATION else []
+    """A short list or a few sentences are quoted whole, since any of them may govern the others with no cue."""
+    if statement.mark and statement.parent:
+        return [member for member in statement.passage if member.parent is statement.parent]
+    near = [member for member in statement.passage if member.paragraph == statement.paragraph]
+    is_short = sum(len(member.text) for member in near) <= WHOLE_QUOTATION
+    return [member for member in near if is_short and not member.is_question]
 
 
 def _fitting(

@@ -41,7 +41,9 @@ def parse_summary(text: str) -> Summary | None:
     if not (found := parse_header(text, start)):
         return None
     header, end = found
-    return Summary(header, identity, *_parse_body(text[end:].split("\n")))
+    entries, calls = _parse_body(text[end:].split("\n"))
+    is_short = len(NUMBERED_LABEL.findall(text, end)) < len(entries)
+    return Summary(header, identity, entries, calls, has_short_labels=is_short)
 
 
 def is_untouched_result(chat: Chat) -> bool | None:

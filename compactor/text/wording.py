@@ -85,7 +85,8 @@ class Cues:
         if parent and parent.is_lead_in and len(parent.text) < LONGEST_LEAD_IN:
             yield f"{parent.text.rstrip(':：*')} {text}", 0
         if len(text) > RUN_ON and not statement.is_question and len(clauses := self._run_on.split(text)) > 1:
-            yield from zip(clauses, repeat(CLAUSE_ODDS))
+            # The first clause is what the sentence is about, and the rest is often its reason.
+            yield from zip(clauses, chain([0], repeat(CLAUSE_ODDS)), strict=False)
 
     def _scores(self, sentences: list[tuple[set[str], frozenset[str]]]) -> Floats:
         rows, weights = read_table(f"wording-{self.language}")

@@ -21,6 +21,8 @@ MOST_TOPICS = 24
 ALIKE = 0.6
 # In log-odds.
 RULE_FROM, UNDOES_FROM = -1.0, -0.5
+# "From now on" sounds a little like a change, and far more like a new rule.
+RULE_MARGIN = 2.0
 # Amounts of money are about the same thing often enough, whatever the words around them.
 MONEY = "_money"
 
@@ -42,7 +44,7 @@ class Claim(NamedTuple):
 def claim_of(statement: Statement, lexicon: Lexicon, *, is_users: bool, is_rule: bool) -> Claim | None:
     """None for a sentence that neither sets nor changes anything."""
     text, found = statement.text, statement.words
-    undoes = statement.wording.undo > UNDOES_FROM
+    undoes = statement.wording.undo > max(UNDOES_FROM, statement.wording.rule - RULE_MARGIN)
     has_digit = _HAS_DIGIT(text)
     # An assistant quotes names and says "now" all the time, so only its numbers are taken for values.
     if not (undoes or has_digit or is_users):

@@ -12,6 +12,7 @@ SHORT_SENTENCE = 45
 LONGEST_GOVERNOR_WORDS = 18
 # In log-odds, and low: a needless tie costs only tokens.
 LIMITS_FROM, FRAMES_FROM, MATTERS_FROM = -1.0, -1.0, -1.5
+SURELY_GOVERNS = -0.7
 FRAMED_NEIGHBOURS = 8
 
 
@@ -61,7 +62,7 @@ def tie_neighbours(statements: list[Statement], lexicon: Lexicon) -> None:
                 limited.need(after)
         elif is_near and not after.passage and not after.is_question and _is_fragment(after, lexicon):
             before.need(after)
-        if before.wording.limit > max(LIMITS_FROM, before.wording.rule) and not before.needs:
+        if before.wording.limit > max(LIMITS_FROM, before.wording.rule) and not (before.needs or after.is_question):
             after.need(before)
     for place, statement in enumerate(said):
         if is_frame(statement):
@@ -77,7 +78,7 @@ def _may_govern_others(statement: Statement, lexicon: Lexicon) -> bool:
     is_short_qualifier = len(statement.text) < 2 * SHORT_SENTENCE and lexicon.qualifiers.found_in(
         statement.text, statement.words
     )
-    return not statement.is_question and (max(statement.wording[1:]) > MATTERS_FROM or is_short_qualifier)
+    return not statement.is_question and (max(statement.wording[1:]) > SURELY_GOVERNS or is_short_qualifier)
 
 
 def _limits(statement: Statement, lexicon: Lexicon) -> bool:

@@ -16,7 +16,7 @@ MOST_REVISIONS = 3
 # In log-odds: from here on, a sentence undoes something even if no word says what.
 SURELY_UNDOES = -0.3
 # In an agent's work, most changes of mind are about the task in hand.
-SURELY_UNDOES_IN_WORK = 2.0
+SURELY_UNDOES_IN_WORK = 1.5
 LAST_RULES = 3
 LONGEST_AFTERTHOUGHT = 60
 
@@ -92,7 +92,7 @@ class _Reviser:
         effect: Effect = "amends" if statement.wording.undo > self._surely_undoes else "touches"
         for rule in self._last_rules[turn.speaker]:
             self._add(rule, statement, effect)
-        if statement.wording.undo > SURELY_UNDOES and (last := self._last_turn.get(turn.speaker)):
+        if effect == "amends" and (last := self._last_turn.get(turn.speaker)):
             for earlier in last.statements:
                 self._add(earlier, statement, "touches")
 
@@ -101,7 +101,7 @@ class _Reviser:
         last, message, opening = self._last_turn.get(turn.speaker), turn.message, turn.opening()
         if not (turn.is_users and last and opening) or len(message.text) > LONGEST_AFTERTHOUGHT:
             return
-        if message.number == last.message.number + 1 and opening.wording.rule < RULE_FROM:
+        if message.number == last.message.number + 1 and opening.wording.rule < RULE_FROM and not opening.is_question:
             for earlier in last.statements:
                 self._add(earlier, opening, "amends")
 
