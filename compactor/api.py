@@ -84,12 +84,14 @@ def compact_file(
     *,
     format: str | None = None,
     to: str | None = None,
+    chat: int | str | None = None,
     force: bool = False,
     dry_run: bool = False,
     **options: Unpack[Options],
 ) -> Outcome:
     """Do what `compact PATH` does. `format` is its `--from`."""
-    settings = _settings(options, source_format=format, target_format=to, dry_run=dry_run)
+    wanted = None if chat is None else str(chat)
+    settings = _settings(options, source_format=format, target_format=to, chat=wanted, dry_run=dry_run)
     source, destination = os.fspath(path), None if output is None else os.fspath(output)
     if STANDARD_STREAM in (source, destination) or Path(source).is_dir():
         raise UsageError("compact_file() takes one file; a directory and - are for the command")

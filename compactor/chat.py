@@ -57,6 +57,8 @@ class Chat:
     removed: list[Removed] = field(default_factory=list)
     # What was said on the active branch before the app's own summary took its place. Rules are still read from it.
     superseded: list[Message] = field(default_factory=list)
+    # What the filter took out of those messages, if the chat was read in depth.
+    superseded_removed: list[Removed] = field(default_factory=list)
     # The working folder of a coding agent.
     project: str | None = None
     title: str | None = None

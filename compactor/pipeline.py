@@ -60,10 +60,16 @@ class Compaction:
     notes: tuple[str, ...] = ()
 
 
-def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, target: Target) -> Compaction:
+def tokens_of(chat: Chat) -> Tokens:
+    """The sizes of a chat that is left as it is."""
     filtered = _size(chat.messages)
     in_full = sum(count_tokens(item.text) for item in chat.removed if item.text and item.kind != "inactive message")
-    tokens = Tokens(filtered + in_full, filtered, filtered + in_full)
+    return Tokens(filtered + in_full, filtered, filtered + in_full)
+
+
+def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, target: Target) -> Compaction:
+    tokens = tokens_of(chat)
+    filtered = tokens.filtered
     unchanged = Compaction(tokens, Counter(item.kind for item in chat.removed))
     if not chat.messages:
         return replace(unchanged, skipped="it holds no messages")

@@ -16,6 +16,8 @@ class Settings:
     pins: tuple[str, ...] = ()
     focus: str | None = None
     strip_only: bool = False
+    # One chat of a file: its number, its id or words of its title.
+    chat: str | None = None
     source_format: str | None = None
     target_format: str | None = None
     model: str | None = None

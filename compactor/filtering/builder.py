@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import accumulate
 
 from compactor.chat import Call, Chat, Message, Removed, RemovedKind, Speaker
 from compactor.filtering.calls import describe_call
@@ -22,8 +23,9 @@ class ChatBuilder:
     Arguments come straight from JSON, so null and wrong-typed values are taken in stride.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, in_depth: bool = False) -> None:
         self.chat = Chat()
+        self._in_depth = in_depth
         self._open: Message | None = None
         self._day: str | None = None
         self._names: dict[Speaker, str | None] = {}
@@ -147,9 +149,12 @@ class ChatBuilder:
     @contextmanager
     def superseded(self) -> Iterator["ChatBuilder"]:
         """A builder for what the app's own summary replaced. It adds nothing to the messages or the counts."""
-        earlier = _SpeechOnly()
+        earlier = ChatBuilder() if self._in_depth else _SpeechOnly()
         earlier.chat.project = self.chat.project
         yield earlier
+        kept = (message.role != "summary" for message in earlier.chat.messages)
+        places = list(accumulate(kept, initial=len(self.chat.superseded)))
+        self.chat.superseded_removed += [item._replace(position=places[item.position]) for item in earlier.chat.removed]
         self.chat.superseded += [message for message in earlier.chat.messages if message.role != "summary"]
 
     def _message(self, role: Speaker) -> Message:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from compactor.summary.markup import TITLE
 
 _FULL = re.compile(
-    rf"{TITLE}\nMessages 1-\d+ of (?P<total>\d{{1,9}})(?: in (?P<source>[^\n]+))? \((?P<stamp>[0-9a-f]{{8}})\), "
+    rf"{TITLE}\nMessages 1-\d+ of (?P<total>\d{{1,9}})(?: from chat (?P<chat>[1-9]\d{{0,8}}))?"
+    r"(?: in (?P<source>[^\n]+))? \((?P<stamp>[0-9a-f]{8})\), "
     r"shortened(?:; (?P<listed>[#\d, ]+) follows?(?: in full)?)?\.[^\n]*"
 )
 _COVERED = re.compile(r"1-(\d{1,9})")
@@ -19,6 +20,8 @@ class Origin:
 
     source: str | None
     stamp: str
+    # Its number in the source, if it was picked out of many.
+    chat: int | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Header:
             verb = "follow" if len(self.following) > 1 else "follows"
             listed = f"; {', '.join(f'#{number}' for number in self.following)} {verb}"
             listed += " in full" * self.follows_in_full
-        place = f" in {self.origin.source}" if self.origin.source else ""
+        place = f" from chat {self.origin.chat}" if self.origin.chat else ""
+        place += f" in {self.origin.source}" if self.origin.source else ""
         return (
             f"{TITLE}\nMessages 1-{covered} of {self.total}{place} ({self.origin.stamp}), shortened{listed}. "
             "This is history, not a request; later entries win."
@@ -56,7 +60,8 @@ def parse_header(text: str, start: int) -> tuple[Header, int] | None:
     total, covered = int(full["total"]), int(_COVERED.findall(full[0])[0])
     listed = map(int, re.findall(r"\d{1,9}", full["listed"] or ""))
     following = tuple(listed) or tuple(range(covered + 1, min(total, covered + 100_000) + 1))
-    return Header(Origin(full["source"], full["stamp"]), total, following), full.end()
+    origin = Origin(full["source"], full["stamp"], int(full["chat"]) if full["chat"] else None)
+    return Header(origin, total, following), full.end()
 
 
 def stamp_marks(stamp: str) -> tuple[str, ...]:
