@@ -28,7 +28,7 @@ STEM_LETTERS = 5
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """The start that a word's forms share. No stemmer covers every language, but most inflect at a word's end."""
-    word = word.removesuffix("'s")
+    word = word.removesuffix("'s") or word
     return _ENDING.sub("", word)[:STEM_LETTERS] if word.isalpha() else word
 
 

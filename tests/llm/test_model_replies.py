@@ -187,7 +187,7 @@ def test_a_dense_summary_that_fits_is_kept_whole(model):
     model.respond = lambda seen: "\n".join(telegram(seen))
     assert in_band(model.compact(long_chat(30)))
     statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0])]
-    assert all(statement in model.summary for statement in statements)
+    assert [statement for statement in statements if statement not in model.summary] == []
 
 
 @each_protocol
