@@ -22,7 +22,7 @@ LAYERS = [
     {"transcript"},
     {"text"},
     {"settings", "tokens"},
-    {"chat", "errors", "limits", "fitted", "room", "startup", "secrets", "version"},
+    {"accents", "chat", "errors", "limits", "fitted", "room", "startup", "secrets", "version"},
 ]
 DOORS = {"typer": "cli", "rich": "cli", "litellm": "llm", "tiktoken": "tokens"}
 

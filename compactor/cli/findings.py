@@ -3,10 +3,13 @@
 import json
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compactor.cli.screen import new_console, printable
+from compactor.formats.source import write_all
 from compactor.lookup import Category, Item, Passage, Query
 
 if TYPE_CHECKING:
@@ -25,14 +28,14 @@ def show_lost(categories: list[Category], originals: list[Path]) -> None:
     categories = [category for category in categories if category.total]
     if not sys.stdout.isatty():
         shares = [f"{c.kind}: kept {c.kept:,} of {c.total:,} ({_share(c)})\n" for c in categories]
-        _write("".join(shares + [_plain_item(c, item) for c in categories for item in c.lost]))
+        write_out(chain(shares, (_plain_item(c, item) for c in categories for item in c.lost)))
         return
     from rich.text import Text
 
     console = new_console(stderr=False)
     console.print(Text.assemble(("Kept", "bold green"), f" from {printable(', '.join(map(str, originals)))}"))
     console.print(_shares(categories))
-    column = max((len(_place(i.chat, i.number)) for c in categories for i in c.lost[:SHOWN_ITEMS]), default=0)
+    column = max((len(_place(i.chat, i.number)) for c in categories for i in islice(c.lost, SHOWN_ITEMS)), default=0)
     for category in filter(lambda category: category.lost, categories):
         count = len(category.lost)
         extent = f"top {SHOWN_ITEMS} of {count:,}" if count > SHOWN_ITEMS else str(count)
@@ -40,7 +43,7 @@ def show_lost(categories: list[Category], originals: list[Path]) -> None:
         table = _grid()
         table.add_column(justify="right", no_wrap=True, min_width=column)
         table.add_column(overflow="fold")
-        for item in category.lost[:SHOWN_ITEMS]:
+        for item in islice(category.lost, SHOWN_ITEMS):
             place = Text(_place(item.chat, item.number), SPEAKER_STYLES.get(item.speaker, "magenta"))
             table.add_row(place, _item_text(item))
         console.print(table)
@@ -85,16 +88,14 @@ def _plain_item(category: Category, item: Item) -> str:
 def plain_passages(passages: list[Passage]) -> str:
     # Further lines are indented, so that no text in a passage can pass for another's label.
     return "".join(
-        f"{_place(p.chat, p.message)} {_speaker(p)}{f' {_safe(p.call)}' if p.call else ''}: "
-        + "\n ".join(map(_safe, p.text.split("\n")))
-        + "\n"
+        f"{_label(p)}{f' {_safe(p.call)}' if p.call else ''}: " + "\n ".join(map(_safe, p.text.split("\n"))) + "\n"
         for p in passages
     )
 
 
 def show_passages(passages: list[Passage], query: Query) -> None:
     if not sys.stdout.isatty():
-        _write(plain_passages(passages))
+        write_out([plain_passages(passages)])
         return
     from rich.padding import Padding
     from rich.text import Text
@@ -102,7 +103,7 @@ def show_passages(passages: list[Passage], query: Query) -> None:
     console = new_console(stderr=False)
     for index, passage in enumerate(passages):
         style = f"bold {SPEAKER_STYLES.get(passage.speaker, 'magenta')}"
-        label = (f"{_place(passage.chat, passage.message)} {_speaker(passage)}", style)
+        label = (_label(passage), style)
         call = (f" {_safe(passage.call)}" if passage.call else "", "dim")
         console.print(Text.assemble("\n" if index else "", label, call), no_wrap=True, overflow="ellipsis")
         text = Text("\n".join(map(_safe, passage.text.split("\n"))))
@@ -113,9 +114,24 @@ def show_passages(passages: list[Passage], query: Query) -> None:
 
 
 def show_json(fields: dict[str, Any]) -> None:
+    """One line. A value that is an iterator is written as a list, an item at a time."""
+    write_out(_json_pieces(fields))
+
+
+def _json_pieces(fields: dict[str, Any]) -> Iterator[str]:
+    for place, (key, value) in enumerate(fields.items()):
+        yield f"{', ' if place else '{'}{_json(key)}: "
+        if isinstance(value, Iterator):
+            yield from chain("[", (", " * bool(index) + _json(item) for index, item in enumerate(value)), "]")
+        else:
+            yield _json(value)
+    yield "}\n"
+
+
+def _json(value: Any) -> str:
     # Escaping every letter outside ASCII would make Chinese five times the size for an agent to read.
-    line = json.dumps(fields, ensure_ascii=False)
-    _write("".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line) + "\n")
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def _grid() -> "Table":
@@ -124,18 +140,20 @@ def _grid() -> "Table":
     return Table(box=None, show_header=False, padding=(0, 0, 0, 2))
 
 
-def _place(chat: int | None, number: int) -> str:
-    return f"chat {chat} #{number}" if chat else f"#{number}"
+def _place(chat: int | None, number: int, title: str | None = None) -> str:
+    named = f' "{_safe(title)}"' if title else ""
+    return f"chat {chat}{named} #{number}" if chat else f"#{number}"
 
 
-def _speaker(passage: Passage) -> str:
-    return passage.speaker.capitalize()
+def _label(passage: Passage) -> str:
+    return f"{_place(passage.chat, passage.message, passage.title)} {passage.speaker.capitalize()}"
 
 
 def _safe(text: str) -> str:
     return printable(text.replace("\t", "  "))
 
 
-def _write(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
+def write_out(texts: Iterable[str]) -> None:
+    for text in texts:
+        write_all(sys.stdout.buffer, text.encode())
     sys.stdout.buffer.flush()

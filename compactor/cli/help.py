@@ -12,10 +12,13 @@ OTHER = "Other"
 EXAMPLES = (
     ("compact chat.json", "Write chat_a1b2c.json beside it."),
     ("compact --latest --resume", "Carry on in a smaller session."),
+    ("compact export.zip --list", "The chats in an export."),
+    ("compact export.zip --chat 3 --to markdown", "One of them, ready to paste."),
     ("compact -r chats/ -o small/", "A whole folder, on all cores."),
     ("compact chat.json -m openai/gpt-6-luna", "A model writes the summary."),
     ("compact chat_a1b2c.json --lost", "See what the summary left out."),
     ("compact chat_a1b2c.json --search 'port'", "Look it up in the original."),
+    ("compact --latest --search 'port'", "Look it up in a live session."),
     ("cat chat.json | compact > small.json", "In a pipe."),
 )
 

@@ -12,9 +12,10 @@ from compactor.cli.help import OTHER, GroupedHelp
 from compactor.errors import UsageError
 from compactor.version import __version__
 
-FILES, KEEP, FORMATS, MODEL, RECALL, REPORT = "Files", "What to keep", "Formats", "Model", "On a result", "Report"
-# The options that mean something beside --lost and --search.
-RECALL_OPTIONS = ("paths", "lost", "search", "original", "max_tokens", "as_json", "quiet")
+FILES, KEEP, FORMATS, MODEL, LOOKUP, REPORT = "Files", "What to keep", "Formats", "Model", "Looking up", "Report"
+# The options that mean something beside --list, --lost and --search.
+LOOKUP_OPTIONS = {"paths", "latest", "chat", "source", "max_tokens", "as_json", "quiet"}
+LOOKUP_OPTIONS |= {"lists", "lost", "search", "original"}
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -49,6 +50,7 @@ def compact(
     ctx: typer.Context,
     paths: list[str] | None = typer.Argument(None, metavar="PATH"),
     latest: bool = option(FILES, "--latest", "This project's newest coding-agent session."),
+    chat: str | None = option(FILES, "--chat X", "One chat of many: its number, id or title words."),
     resume: bool = option(FILES, "--resume", "Then start the session's app on the result."),
     output: str | None = option(FILES, "-o --output PATH", "A file, a directory, or - for standard output."),
     recursive: bool = option(FILES, "-r --recursive", "Go into subdirectories."),
@@ -71,9 +73,10 @@ def compact(
     model: str | None = option(MODEL, "-m --model NAME", "Any litellm model, or offline.", envvar="COMPACT_MODEL"),
     api_base: str | None = option(MODEL, "--api-base URL", "The model's server.", envvar="COMPACT_API_BASE"),
     window: int | None = option(MODEL, "--window N", "Its context window in tokens.", envvar="COMPACT_WINDOW"),
-    lost: bool = option(RECALL, "--lost", "List what the summary left out."),
-    search: str | None = option(RECALL, "--search TEXT", "Show the original's best passages for these words."),
-    original: str | None = option(RECALL, "--original FILE", "Where the original is, if it has moved."),
+    lists: bool = option(LOOKUP, "--list", "List the chats in a file."),
+    lost: bool = option(LOOKUP, "--lost", "List what a result's summary left out."),
+    search: str | None = option(LOOKUP, "--search TEXT", "Show the best passages of a chat or its original."),
+    original: str | None = option(LOOKUP, "--original FILE", "Where the original is, if it has moved."),
     dry_run: bool = option(REPORT, "-n --dry-run", "Give sizes and cost; call no model, write nothing."),
     as_json: bool = option(REPORT, "--json", "Print one JSON object for each input."),
     quiet: bool = option(REPORT, "-q --quiet", "Print only errors on standard error."),
@@ -85,6 +88,7 @@ def compact(
     PATH is a chat file, a directory, or - for standard input.
     """
     from compactor.cli.run import exit_code, run_compaction
+    from compactor.files.inputs import is_batch
     from compactor.settings import DEFAULT_RATIO, Settings
     from compactor.sizes import parse_ratio, parse_threshold
 
@@ -93,14 +97,25 @@ def compact(
             raise UsageError("--latest finds the file itself; leave out the path")
         if not (paths or latest) and sys.stdin.isatty():
             raise UsageError("name a chat file or a directory, or pipe a chat in; see --help")
-        inputs = paths or ["-"]
-        if lost or search is not None:
-            from compactor.cli.looking_up import run_recall
+        if chat is not None and (not chat.strip() or is_batch(paths or [])):
+            raise UsageError("--chat takes a number, an id or words of a title, and goes with one file")
+        if original is not None and not lost and search is None:
+            raise UsageError("--original goes with --lost or --search")
+        if lists or lost or search is not None:
+            from compactor.cli.looking_up import Lookup, run_lookup
 
             _refuse_compaction_options(ctx)
-            return run_recall(inputs, search, original, max_tokens, lost=lost, as_json=as_json, quiet=quiet)
-        if original is not None:
-            raise UsageError("--original goes with --lost or --search")
+            asked = Lookup(
+                lists=lists,
+                lost=lost,
+                search=search,
+                chat=chat,
+                original=original,
+                source_format=source,
+                max_tokens=max_tokens,
+                as_json=as_json,
+            )
+            return run_lookup(_inputs(paths, latest=latest), asked, quiet=quiet)
         if jobs is not None and jobs < 1:
             raise UsageError("jobs must be at least 1")
         settings = Settings(
@@ -110,6 +125,7 @@ def compact(
             pins=tuple(pin or ()),
             focus=focus,
             strip_only=strip_only,
+            chat=chat,
             source_format=source,
             target_format=target,
             model=model,
@@ -118,12 +134,8 @@ def compact(
             if_over=parse_threshold(if_over, window, model),
             dry_run=dry_run,
         )
-        if latest:
-            from compactor.files.latest import latest_session
-
-            inputs = [str(latest_session(Path.cwd()))]
         return run_compaction(
-            inputs,
+            _inputs(paths, latest=latest),
             output,
             settings,
             recursive=recursive,
@@ -137,8 +149,14 @@ def compact(
     raise typer.Exit(exit_code(work))
 
 
+def _inputs(paths: list[str] | None, *, latest: bool) -> list[str]:
+    from compactor.files.latest import latest_session
+
+    return [str(latest_session(Path.cwd()))] if latest else paths or ["-"]
+
+
 def _refuse_compaction_options(ctx: typer.Context) -> None:
     for param in ctx.command.params:
         given = ctx.get_parameter_source(param.name or "")
-        if given and given.name == "COMMANDLINE" and param.name not in RECALL_OPTIONS:
-            raise UsageError(f"{param.opts[-1]} is for compacting; --lost and --search only read a result")
+        if given and given.name == "COMMANDLINE" and param.name not in LOOKUP_OPTIONS:
+            raise UsageError(f"{param.opts[-1]} is for compacting; --list, --lost and --search only read")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from compactor.chat import RemovedKind
 from compactor.files.outcome import Outcome
+from compactor.formats.fields import shell_line
 from compactor.pipeline import Tokens
 from compactor.settings import OFFLINE
 from compactor.summary.engine import Usage
@@ -50,11 +51,16 @@ def single_lines(outcome: Outcome, *, bars: bool) -> list[Line]:
     if outcome.status == "failed":
         return []
     if outcome.status == "skipped":
-        return [[("Skipped ", "bold yellow"), (f"{name}: {outcome.reason}", "")], *note_lines(outcome)]
+        return [
+            [("Skipped ", "bold yellow"), (f"{name}: {outcome.reason}", "")],
+            *note_lines(outcome),
+            *_list_hint(outcome),
+        ]
     if outcome.tokens is None:
         return [
             [("Up to date: ", "bold green"), (f"{name} was compacted before; --force does it again", "")],
             *_next(outcome),
+            *_list_hint(outcome),
         ]
     facts = [outcome.format, counted(outcome.chats, "chat") if outcome.chats > 1 else None, outcome.engine]
     verb = "Would compact " if outcome.status == "planned" else "Compacted "
@@ -65,6 +71,7 @@ def single_lines(outcome: Outcome, *, bars: bool) -> list[Line]:
         *([_row("New file", str(outcome.output))] if outcome.status == "planned" and outcome.output else []),
         *(_row("Note", note, "yellow") for note in outcome.notes),
         *_next(outcome),
+        *_list_hint(outcome),
     ]
 
 
@@ -93,6 +100,10 @@ def interrupted_line(*, several: bool) -> Line:
 
 def starting_line(program: str, copy: Path | None) -> Line:
     return [("Starting ", "bold green"), (program, "bold"), (f" on a copy in {copy.parent}" if copy else "", "")]
+
+
+def pick_line(path: Path) -> Line:
+    return _row("Next", f"compact {shell_line([str(path)])} --chat NUMBER --to markdown", COMMAND_STYLE)
 
 
 def offline_hint(outcomes: list[Outcome]) -> list[Line]:
@@ -140,6 +151,10 @@ def _detail_lines(removed: Counter[RemovedKind], secrets: int, usage: Usage | No
             done = f"{usage.offline_pieces} of {counted(usage.pieces, 'piece')} got no usable reply, so done offline"
             lines.append(_row("Note", done, "yellow"))
     return lines
+
+
+def _list_hint(outcome: Outcome) -> list[Line]:
+    return [_row("One chat", "--list shows them all, and --chat NUMBER takes one")] if outcome.chats > 1 else []
 
 
 def _next(outcome: Outcome) -> list[Line]:

@@ -60,7 +60,7 @@ def list_tasks(paths: list[str], output: str | None, *, recursive: bool = False,
         return [Task(None, file, folder, to_stdout=not (file or folder), force=force)]
     tasks: dict[str, Task] = {}
     for path in map(Path, paths):
-        if _is_pipe(path):
+        if is_pipe(path):
             if several and not folder:
                 raise UsageError(f"{path} is a pipe; give it alone, or add -o DIRECTORY")
             tasks[str(path)] = Task(None, file, folder, to_stdout=not (file or folder), force=force, pipe=path)
@@ -73,7 +73,7 @@ def list_tasks(paths: list[str], output: str | None, *, recursive: bool = False,
     return list(tasks.values())
 
 
-def _is_pipe(path: Path) -> bool:
+def is_pipe(path: Path) -> bool:
     """`<(command)` is a name in /dev/fd, whatever is behind it."""
     with suppress(OSError, ValueError):
         mode = path.stat().st_mode

@@ -18,6 +18,8 @@ CONTENT_DIGITS = 5
 EXTENSIONS = {"json": ".json", "jsonl": ".jsonl", "text": ".md"}
 # Room for the suffix under the usual limit of 255 bytes.
 LONGEST_STEM = 220
+# Before the number of a chat that was picked out of many.
+PICKED_MARK = "_chat"
 
 
 def content_digest(data: bytes | Source) -> str:
@@ -33,8 +35,8 @@ class Fingerprint:
     settings: str
 
     @classmethod
-    def of(cls, digest: str, settings: Settings) -> "Fingerprint":
-        return cls(digest, content_digest(settings.signature().encode()))
+    def of(cls, digest: str, settings: Settings, picked: int | None = None) -> "Fingerprint":
+        return cls(digest, content_digest(f"{settings.signature()}{picked or ''}".encode()))
 
     @property
     def stamp(self) -> str:
@@ -56,12 +58,15 @@ def fresh_key() -> str:
     return os.urandom(32).hex()
 
 
-def result_path(folder: Path, source: Path | None, format: Format, extension: str, key: str) -> Path:
+def result_path(
+    folder: Path, source: Path | None, format: Format, extension: str, key: str, picked: int | None
+) -> Path:
     """The file that has this key's name already, or else the name for a new one."""
     if (pattern := format.name_pattern(key)) and (found := next(folder.glob(pattern), None)):
         return found
     stem = os.fsencode(source.stem if source else "chat")
     short = os.fsdecode(stem) if len(stem) <= LONGEST_STEM else stem[:LONGEST_STEM].decode(errors="ignore")
+    short += f"{PICKED_MARK}{picked}" if picked else ""
     return folder / (format.listed_name(folder, key) or format.file_name(short, extension, key))
 
 

@@ -8,11 +8,10 @@ from typing import Any
 
 from compactor.chat import Chat, RemovedKind
 from compactor.errors import CompactError, EngineError, describe
-from compactor.formats import Format, NewChat, detect, read_chat
+from compactor.files.stored import StoredChat
+from compactor.formats import Format, NewChat
 from compactor.formats.container import Layout
-from compactor.formats.misreading import check_understood
-from compactor.formats.openai import is_blank
-from compactor.formats.stream import BrokenLine, Raw
+from compactor.formats.stream import Raw
 from compactor.limits import MAX_CHAT_CHARACTERS, MAX_MESSAGES
 from compactor.pipeline import Compaction, Target, Tokens, compact_chat
 from compactor.settings import Settings
@@ -37,13 +36,12 @@ class RecordJob:
 
     def __call__(self, record: Any) -> tuple[Any, Compaction]:
         """The new record, or the old one if the chat is skipped."""
-        format = self._format_of(record)
+        stored = StoredChat(1, self.format, record, is_forced=bool(self.settings.source_format))
+        format = stored.format
         target = self.target or format
         # By name: a spawned worker has its own copy of each.
         converts = target.name != format.name
-        chat = read_chat(format, record)
-        if not self.settings.source_format:
-            check_understood(chat, format.name)
+        chat = stored.read()
         if not chat.messages and any(item.kind != "injected text" for item in chat.removed):
             raise CompactError(NO_TEXT)
         _check_size(chat)
@@ -55,17 +53,6 @@ class RecordJob:
             new = NewChat(result.messages, chat, [] if pins else system, self.source, self.key)
             record = target.write(None if converts else record, new)
         return record, replace(result, messages=[], summary=None if result.summary is None else "")
-
-    def _format_of(self, record: Any) -> Format:
-        if isinstance(record, BrokenLine):
-            raise CompactError(f"not valid JSON: line {record.number} is malformed")
-        if self.format.recognises(record) or (self.settings.source_format and isinstance(record, dict | list)):
-            return self.format
-        if format := detect(record):
-            return format
-        if is_blank(record):
-            return self.format
-        raise CompactError("not a chat in any known format")
 
 
 def _check_size(chat: Chat) -> None:

@@ -11,7 +11,9 @@ from compactor.engines import choose_summariser
 from compactor.errors import CompactError
 from compactor.files.inputs import Task
 from compactor.files.naming import Fingerprint, content_digest, shown_source
+from compactor.files.picking import as_own_file, pick_chat
 from compactor.files.records import NO_TEXT, Encoded, Encoder, RecordJob, Tally
+from compactor.files.stored import stored_chats
 from compactor.files.workers import WORKER_DIED, ordered_map
 from compactor.formats import TARGETS, Document, Source, detect, find_format, load, read_chat
 from compactor.formats.document import Records
@@ -41,15 +43,23 @@ class Rewrite:
     document: Document
     output: Document
     fingerprint: Fingerprint
+    # The number of the chat that was picked out of many. `data` and `document` then hold that one alone.
+    picked: int | None = None
 
     @classmethod
     def of(cls, task: Task, data: Source, settings: Settings, summariser: Summariser, jobs: int) -> Self:
-        document = load(data, find_format(settings.source_format) if settings.source_format else None)
+        forced = find_format(settings.source_format) if settings.source_format else None
+        document, digest, picked = load(data, forced), content_digest(data), None
+        if settings.chat is not None:
+            stored = pick_chat(stored_chats(document, is_forced=bool(forced)), settings.chat)
+            if document.count(2) > 1:
+                data, picked = as_own_file(stored, document), stored.number
+                document = load(data, forced)
         output = (
             document.converted_to(find_format(settings.target_format, TARGETS)) if settings.target_format else document
         )
-        fingerprint = Fingerprint.of(content_digest(data), settings)
-        return cls(task, settings, summariser, jobs, data, document, output, fingerprint)
+        fingerprint = Fingerprint.of(digest, settings, picked)
+        return cls(task, settings, summariser, jobs, data, document, output, fingerprint, picked)
 
     def chunks(self, tally: Tally, key: str) -> Iterator[bytes]:
         # A directory run does not shrink a result again, also where it shares a file with fresh chats.
@@ -75,9 +85,8 @@ class Rewrite:
 
     def _job(self, key: str) -> RecordJob:
         source, document, output = self.task.source, self.document, self.output
-        origin = Origin(
-            shown_source(source, self.task.folder, for_agent=output.format.is_coding_agent), self.fingerprint.stamp
-        )
+        shown = shown_source(source, self.task.folder, for_agent=output.format.is_coding_agent)
+        origin = Origin(shown, self.fingerprint.stamp, self.picked)
         target = output.format if self.settings.target_format else None
         is_training = document.is_training_data and output.format.converts_as != "text"
         return RecordJob(self.settings, self.summariser, document.format, target, origin, source, key, is_training)

@@ -69,7 +69,7 @@ class _Run(Rewrite):
         source = self.task.source
         keeps_extension = source and self.output is self.document and source.suffix.lower() != ".zip"
         extension = source.suffix if source and keeps_extension else EXTENSIONS[self.output.layout.kind]
-        return result_path(self.task.folder or Path(), source, self.output.format, extension, key)
+        return result_path(self.task.folder or Path(), source, self.output.format, extension, key, self.picked)
 
     def _to_stdout(self) -> Outcome:
         tally = Tally()
@@ -122,8 +122,8 @@ class _Run(Rewrite):
         return publish(new, path)
 
     def _skipped(self, tally: Tally, path: Path) -> Outcome:
-        """`-o FILE` always gives a file, so that a script can rely on it."""
-        if self.task.output_file is None and self.task.source:
+        """`-o FILE` and `--chat` always give a file, so that a script can rely on it."""
+        if self.task.output_file is None and self.task.source and not self.picked:
             return self._outcome(tally, None)
         with writing_to(path.parent), staged(path.parent, self.data.blocks(), self._source_stat()) as copy:
             self._place(copy, path)
@@ -140,7 +140,9 @@ class _Run(Rewrite):
         return replace(outcome, next_step=self._next_step(path))
 
     def _source_stat(self) -> os.stat_result | None:
-        return os.fstat(self.data.file.fileno()) if self.task.source else None
+        if not self.task.source:
+            return None
+        return self.task.source.stat() if self.picked else os.fstat(self.data.file.fileno())
 
     def _next_step(self, path: Path) -> str:
         record = None

@@ -11,11 +11,12 @@ from compactor.chat import Chat, Message, Speaker
 from compactor.errors import CompactError
 from compactor.filtering import ChatBuilder
 from compactor.formats.copies import without_copies
-from compactor.formats.fields import whole_characters
+from compactor.formats.fields import as_text, dig, whole_characters
 from compactor.formats.resume import Resume
 
 # The first digits of a key depend only on the source and the settings, so they find an earlier result.
 NAME_DIGITS = 8
+ID_KEYS = ("conversation_id", "conversationId", "uuid", "id", "sessionId")
 
 
 def cannot_load(app: str) -> str:
@@ -99,6 +100,10 @@ class Format(ABC):
     def made_from(self, record: Any) -> str | None:
         """The path of the chat that this one was compacted from, if the app records it."""
         return None
+
+    def chat_id(self, record: Any) -> str | None:
+        """The id that the app gave the chat, if the record has one at its root."""
+        return next(filter(None, (as_text(dig(record, key)) for key in ID_KEYS)), None)
 
     def file_name(self, stem: str, extension: str, key: str) -> str:
         return f"{stem}_{key[:5]}{extension}"

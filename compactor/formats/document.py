@@ -65,7 +65,9 @@ class Document:
             return self
         many = self.count(2) > 1
         if many and not target.holds_many:
-            raise CompactError(f"it holds {self.count()} chats, and a {target.name} file holds one")
+            raise CompactError(
+                f"it holds {self.count()} chats, and a {target.name} file holds one; see --list, then add --chat"
+            )
         kind = "jsonl" if many and self.layout.kind == "jsonl" and target.converts_as == "json" else target.converts_as
         return replace(self, format=target, layout=Layout(kind, 2 if kind == "json" else None, many), wrapper=None)
 

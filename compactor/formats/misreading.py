@@ -28,7 +28,7 @@ def check_understood(chat: Chat, format_name: str) -> None:
     if unknown >= FEWEST_UNKNOWN and unknown > (known / 2 if is_one_sided else known):
         raise CompactError(
             f"it looks like {format_name}, but {unknown:,} of its {unknown + known:,} items are of an unknown type "
-            f"or cut off from the rest; to compact the others all the same, add --from {format_name}"
+            f"or cut off from the rest; to use the others all the same, add --from {format_name}"
         )
 
 

@@ -89,7 +89,8 @@ def find_format(name: str, among: tuple[Format, ...] = FORMATS) -> Format:
     raise UsageError(f"unknown format {name!r}; choose from {', '.join(sorted(format.name for format in among))}")
 
 
-def read_chat(format: Format, record: Any) -> Chat:
-    builder = ChatBuilder()
+def read_chat(format: Format, record: Any, *, in_depth: bool = False) -> Chat:
+    """In depth, tool output from before the app's own summary is kept too."""
+    builder = ChatBuilder(in_depth=in_depth)
     format.read(record, builder)
     return builder.chat

@@ -1,15 +1,14 @@
 """Cut a chat, and what was filtered from it, into excerpts of a sentence or a few lines."""
 
 import json
-import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
-from compactor.lookup.originals import WholeChat
+from compactor.lookup.likeliest import likeliest
 from compactor.lookup.query import Query
+from compactor.lookup.whole_chat import WholeChat
 from compactor.secrets import mask_secrets
 from compactor.text.walker import split_statements
 
@@ -19,8 +18,6 @@ SHORTEST, LONGEST = 50, 320
 SHORTEST_OUTPUT = 160
 # A tool input shorter than this is already on its call's line.
 LONG_INPUT = 200
-# How much filtered text is cut up and scored: this many characters, and at least this many texts.
-CLOSELY_READ, LEAST_READ = 1_000_000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +48,8 @@ def excerpts_for(chats: list[WholeChat], query: Query) -> list[Excerpt]:
         for message in chat.messages
     ]
     excerpts = []
-    for place, text in spoken + _likeliest([item for chat in chats for item in _filtered(chat)], query):
+    filtered = (item for chat in chats for item in _filtered(chat))
+    for place, text in spoken + likeliest(filtered, lambda item: [item[1]], query):
         texts = _cut(text, SHORTEST if place.is_spoken else SHORTEST_OUTPUT)
         excerpts += [Excerpt(place, part, index == 0, index == len(texts) - 1) for index, part in enumerate(texts)]
     return excerpts
@@ -67,21 +65,6 @@ def _filtered(chat: WholeChat) -> Iterator[tuple[Place, str]]:
             continue
         call = mask_secrets(calls[0].line())[0] if len(calls) == 1 and kind != "attachment" else None
         yield Place(chat, number, kind, is_spoken=False, call=call), _unquoted(text)
-
-
-def _likeliest(texts: list[tuple[Place, str]], query: Query) -> list[tuple[Place, str]]:
-    """Tool output can be a hundred times the talk, so only the texts with the query's rarest words are read closely."""
-    signs = [query.signs_in(text) for _, text in texts]
-    counts = Counter(chain.from_iterable(signs))
-    scores = [sum(math.log(1 + len(texts) / counts[sign]) for sign in found) for found in signs]
-    chosen: list[int] = []
-    size = 0
-    for index in sorted(range(len(texts)), key=lambda index: (-scores[index], len(texts[index][1]))):
-        if not scores[index] or (size > CLOSELY_READ and len(chosen) >= LEAST_READ):
-            break
-        chosen.append(index)
-        size += len(texts[index][1])
-    return [texts[index] for index in sorted(chosen)]
 
 
 def _unquoted(text: str) -> str:

@@ -3,12 +3,18 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, get_args
+from typing import Literal, NoReturn, get_args
 
 from compactor.chat import Message
-from compactor.lookup.originals import WholeChat
+from compactor.errors import CompactError
+from compactor.files.rewrite import CHUNK_CHARACTERS
+from compactor.files.workers import WORKER_DIED, core_count, ordered_map
+from compactor.lookup.sorted_items import SortedItems
+from compactor.lookup.whole_chat import WholeChat
 from compactor.rules.detection import PINNED_FROM, rule_odds
 from compactor.secrets import Secrets
 from compactor.summary.redaction import masked_message
@@ -49,25 +55,41 @@ class Item:
 @dataclass
 class Category:
     kind: Kind
-    total: int = 0
     # Most important first.
-    lost: list[Item] = field(default_factory=list)
+    lost: SortedItems[Item]
+    total: int = 0
 
     @property
     def kept(self) -> int:
         return self.total - len(self.lost)
 
 
-def find_lost(chats: list[WholeChat]) -> list[Category]:
-    categories = {kind: Category(kind) for kind in get_args(Kind)}
-    for chat in chats:
-        for (kind, _), item in _Inventory(chat).items.items():
+def find_lost(chats: Iterable[WholeChat], files: ExitStack, *, is_large: bool) -> list[Category]:
+    """An export loses more than memory holds, so the lists last only as long as `files`."""
+    categories = {kind: Category(kind, SortedItems(_rank, files)) for kind in get_args(Kind)}
+    jobs = core_count() if is_large else 1
+    for items in ordered_map(_items_of, chats, jobs, threads=False, weigh=_weight, lost=_give_up):
+        for (kind, _), item in items.items():
             categories[kind].total += 1
             if not item.is_kept:
                 categories[kind].lost.append(item)
-    for category in categories.values():
-        category.lost.sort(key=lambda item: (-item.weight, -item.number))
     return list(categories.values())
+
+
+def _rank(item: Item) -> tuple[float, int]:
+    return -item.weight, -item.number
+
+
+def _items_of(chat: WholeChat) -> dict[tuple[Kind, str], Item]:
+    return _Inventory(chat).items
+
+
+def _weight(chat: WholeChat) -> float:
+    return sum(map(len, chat.texts())) / CHUNK_CHARACTERS
+
+
+def _give_up(chat: WholeChat) -> NoReturn:
+    raise CompactError(f"chat {chat.place}: {WORKER_DIED}")
 
 
 class _Inventory:

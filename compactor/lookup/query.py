@@ -1,24 +1,15 @@
 """What to look for: a query's words, in any of their forms, and the query as it was typed."""
 
 import re
-import unicodedata
 from itertools import pairwise
 
+from compactor.accents import fold
 from compactor.text.languages import languages_of, lexicon
 from compactor.text.words import HAS_UNSPACED, stem, words
 
 # How well a word of the text stands for a word of the query.
 SAME, SAME_STEM, PART = 1.0, 0.8, 0.5
 SHORTEST_STEM = 4
-
-_ACCENTS = re.compile("[\u0300-\u036f]")
-
-
-def fold(text: str) -> str:
-    """Without case or accents, which people leave out when they search."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 class Query:
@@ -35,7 +26,8 @@ class Query:
             if first in self.terms and second in self.terms and not HAS_UNSPACED.search(first)
         ]
         self._stems = {term: stem(term) for term in self.terms}
-        self._hints = [*self._stems.values(), *self.phrase.split()[:1] * (not self.terms)]
+        self.stems = list(self._stems.values())
+        self._hints = [*self.stems, *self.phrase.split()[:1] * (not self.terms)]
         self._matches: dict[str, list[tuple[str, float]]] = {}
         self._matching: set[str] = set()
 

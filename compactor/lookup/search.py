@@ -1,15 +1,16 @@
-"""The passages of the original that best match some words, within a number of tokens."""
+"""The passages of some chats that best match some words, within a number of tokens."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 from compactor.lookup.excerpts import Excerpt, Place, excerpts_for
-from compactor.lookup.originals import WholeChat
+from compactor.lookup.likeliest import likeliest
 from compactor.lookup.query import Query
+from compactor.lookup.whole_chat import WholeChat
 from compactor.room import resize, take_what_fits
 from compactor.text.sentences import CUT, QUESTION_MARKS
 from compactor.tokens import count_tokens
@@ -44,11 +45,15 @@ class Passage:
     speaker: str
     text: str
     call: str | None = None
+    # Of the chat, in a file of many.
+    title: str | None = None
 
 
-def search(chats: list[WholeChat], query: Query, tokens: int, render: Callable[[list[Passage]], str]) -> list[Passage]:
+def search(
+    chats: Iterable[WholeChat], query: Query, tokens: int, render: Callable[[list[Passage]], str]
+) -> list[Passage]:
     """Best first. As `render` writes them, they take at most `tokens`."""
-    excerpts = excerpts_for(chats, query)
+    excerpts = excerpts_for(_worth_reading(chats, query), query)
     matches = _matches(excerpts, query)
     ranked = _ranked(excerpts, _worth(excerpts, matches), int(tokens * CANDIDATES_PER_TOKEN) + 20)
 
@@ -56,6 +61,12 @@ def search(chats: list[WholeChat], query: Query, tokens: int, render: Callable[[
         return _passages(excerpts, sorted(_within(excerpts, ranked, room), key=lambda index: -matches.get(index, 0)))
 
     return resize(build, lambda passages: count_tokens(render(passages)), tokens)[0]
+
+
+def _worth_reading(chats: Iterable[WholeChat], query: Query) -> list[WholeChat]:
+    rest = iter(chats)
+    first = list(islice(rest, 2))
+    return likeliest(chain(first, rest), WholeChat.texts, query) if len(first) > 1 else first
 
 
 def _matches(excerpts: list[Excerpt], query: Query) -> dict[int, float]:
@@ -147,7 +158,14 @@ def _passages(excerpts: list[Excerpt], chosen: list[int]) -> list[Passage]:
     for index in chosen:
         by_place[excerpts[index].place].append(index)
     return [
-        Passage(place.chat.place, place.number, place.speaker, _joined(excerpts, sorted(indexes)), place.call)
+        Passage(
+            place.chat.place,
+            place.number,
+            place.speaker,
+            _joined(excerpts, sorted(indexes)),
+            place.call,
+            place.chat.shown_title if place.chat.place else None,
+        )
         for place, indexes in by_place.items()
     ]
 
