@@ -47,7 +47,11 @@ class ChatFile:
 
     @cached_property
     def has_several(self) -> bool:
-        return self.document.count(2) > 1
+        return self.holds_at_least(2)
+
+    def holds_at_least(self, count: int) -> bool:
+        """Reads no further than that many chats."""
+        return self.document.count(count) == count
 
     @property
     def is_large(self) -> bool:
@@ -94,7 +98,9 @@ class ChatFile:
         """
         is_export = numbers is None and self.has_several
         is_packed = self.source.read(0, len(ZIP_MARK)) == ZIP_MARK
-        if is_export if is_packed else not self.source.holds(TITLE):
+        # A look through the bytes pays only where every chat would be read otherwise.
+        is_few = numbers is not None and len(numbers) == 1 and self.document.many
+        if is_export if is_packed else not (is_few or self.source.holds(TITLE)):
             return {}
         headers = {}
         for stored in self.chats() if numbers is None else self.at(numbers):

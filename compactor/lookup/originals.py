@@ -66,7 +66,7 @@ class Chain:
             self.links.append((source, places))
             self.originals.append(shown(source.path))
             seen.add(source.path)
-            is_all = len(pairs) == source.count
+            is_all = not source.has_several or (len(pairs) > 1 and len(pairs) == source.count)
             headers = source.headers(None if is_all else sorted(set(pairs.values())), in_depth=in_depth)
             places = {first: place for first, place in places.items() if place in headers}
             current, original = source, None

@@ -23,7 +23,7 @@ def pair_chats(
     if origin and origin.chat:
         if not is_unchanged:
             return _by_content(result, numbers, source)
-        return dict.fromkeys(numbers, origin.chat) if origin.chat <= source.count else {}
+        return dict.fromkeys(numbers, origin.chat) if source.holds_at_least(origin.chat) else {}
     if result.count == source.count and (is_unchanged or source.count == 1):
         return {number: number for number in numbers}
     if origin:
