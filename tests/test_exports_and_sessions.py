@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import assistant, long_chat, run, save, user
 
-from compactor.lookup import sorted_items
+from compactor.lookup import chat_file, sorted_items
 
 KEY = "sk-proj-" + "a1B2c3D4" * 5
 TOPICS = {
@@ -178,6 +178,13 @@ def test_a_malformed_chat_is_named_and_the_others_are_read(tmp_path, options):
     (path := tmp_path / "set.jsonl").write_text(f"{good}\n{{petrel\n{good}\n")
     found = run(path, *options)
     assert found.code == 1 and "Petrel" in found.out and "chat 2: not valid JSON" in found.err
+
+
+def test_the_number_of_cores_changes_nothing(export, monkeypatch):
+    commands = [(export, "--list"), (run(export, "--ratio", "0.1").path, "--lost")]
+    alone = [run(*command).out for command in commands]
+    monkeypatch.setattr(chat_file, "PARALLEL_BYTES", 0)
+    assert all(alone) and [run(*command).out for command in commands] == alone
 
 
 def test_a_list_too_long_for_memory_comes_back_sorted(monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, capped, long_chat, run, run_process, save
 
-from compactor.files import atomic, records
+from compactor.files import atomic, stored
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
@@ -18,9 +18,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and li
 RIGGED = """
 import multiprocessing, os, sys, time
 from compactor.cli import main
-from compactor.files import records, rewrite, single
+from compactor.files import rewrite, single, stored
 
-publish, read_chat = single.publish, records.read_chat
+publish, read_chat = single.publish, stored.read_chat
 
 def publish_or_hang(new, path):
     if path.name.startswith("hang"):
@@ -28,13 +28,13 @@ def publish_or_hang(new, path):
         time.sleep(100)
     return publish(new, path)
 
-def read_or_die(format, record):
+def read_or_die(format, record, **options):
     if record.get("title") == "deadly" or (record.get("title") == "once" and not os.path.exists("died")):
         open("died", "w").close()
         os._exit(9)
-    return read_chat(format, record)
+    return read_chat(format, record, **options)
 
-single.publish, records.read_chat, rewrite.PARALLEL_BYTES = publish_or_hang, read_or_die, 0
+single.publish, stored.read_chat, rewrite.PARALLEL_BYTES = publish_or_hang, read_or_die, 0
 if __name__ == "__main__":
     multiprocessing.set_start_method(os.environ.get("START") or None)
     main()
@@ -112,14 +112,14 @@ def test_a_chat_that_kills_its_worker_is_carried_over(tmp_path, rigged):
 def test_an_unforeseen_error_gives_one_line_and_the_batch_goes_on(tmp_path, monkeypatch, error, cause):
     folder, _ = folder_of(tmp_path, "bad", "good")
     save(folder / "many.json", [chat("bad"), chat("good")])
-    read_chat = records.read_chat
+    read_chat = stored.read_chat
 
-    def read_or_fail(format, record):
+    def read_or_fail(format, record, **options):
         if record["title"] == "bad":
             raise error
-        return read_chat(format, record)
+        return read_chat(format, record, **options)
 
-    monkeypatch.setattr(records, "read_chat", read_or_fail)
+    monkeypatch.setattr(stored, "read_chat", read_or_fail)
     result = run(folder, "-j", 1, "-q", "--json")
     assert [report["status"] for report in result.reports] == ["failed", "written", "written"]
     assert [cause in line and "private" not in line for line in result.err.splitlines()] == [True, True]
