@@ -29,7 +29,9 @@ class Options(TypedDict, total=False):
 
     ratio: float | str
     max_tokens: int | None
+    fit: int | None
     keep_last: int | None
+    keep_steps: int
     pin: str | Sequence[str]
     focus: str | None
     strip_only: bool

@@ -6,6 +6,13 @@ from typing import Literal, NamedTuple
 # "summary" is an app's own earlier summary: history, and nobody's typed words.
 Speaker = Literal["user", "assistant", "summary"]
 CallKind = Literal["edit", "run", "read", "plan", "ask", "other"]
+# "checks" runs tests, a linter or a build. "thinks" covers the agent's own notes and lists.
+Effect = Literal["changes", "checks", "looks", "thinks"]
+# "unfinished" has no result: it was stopped, or the chat ends before it.
+CallOutcome = Literal["done", "failed", "refused", "unfinished"]
+EventKind = Literal[
+    "first branch", "skill", "plan approved", "plan refused", "agent started", "agent ended", "report", "pull request"
+]
 RemovedKind = Literal[
     "tool result", "tool input", "thinking block", "injected text", "attachment", "inactive message", "unknown item"
 ]
@@ -19,9 +26,26 @@ class Call:
     target: str
     kind: CallKind = "other"
     failed: bool = False
+    # Why it did not run to its end. Apps also report that as a failure.
+    stopped: Literal["refused", "unfinished"] | None = None
+    effect: Effect = "changes"
+    # As the filter took them out, for a task that is handed over. They are no part of the filtered chat.
+    arguments: str = field(default="", repr=False, compare=False)
+    output: str = field(default="", repr=False, compare=False)
+    # The assistant has said and done nothing since the output came.
+    is_unread: bool = field(default=False, compare=False)
+
+    @property
+    def outcome(self) -> CallOutcome:
+        return self.stopped or ("failed" if self.failed else "done")
+
+    def end(self, outcome: CallOutcome) -> None:
+        self.failed = outcome == "failed"
+        self.stopped = "refused" if outcome == "refused" else "unfinished" if outcome == "unfinished" else None
 
     def line(self) -> str:
-        return f"[{self.tool}{': ' if self.target else ''}{self.target}{' (failed)' if self.failed else ''}]"
+        outcome = "" if self.outcome == "done" else f" ({self.outcome})"
+        return f"[{self.tool}{': ' if self.target else ''}{self.target}{outcome}]"
 
 
 @dataclass(slots=True)
@@ -50,6 +74,14 @@ class Removed(NamedTuple):
     position: int
 
 
+class Event(NamedTuple):
+    """Something about the session that no message or call shows, and how many messages came before it."""
+
+    kind: EventKind
+    text: str
+    position: int
+
+
 @dataclass(slots=True)
 class Chat:
     messages: list[Message] = field(default_factory=list)
@@ -61,4 +93,6 @@ class Chat:
     superseded_removed: list[Removed] = field(default_factory=list)
     # The working folder of a coding agent.
     project: str | None = None
+    branch: str | None = None
+    events: list[Event] = field(default_factory=list)
     title: str | None = None

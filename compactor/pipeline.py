@@ -1,8 +1,10 @@
 """One chat in, one result out. No files and no printing."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field, replace
 from itertools import groupby, pairwise
+from operator import add
 
 from compactor.chat import Chat, Message, RemovedKind, Speaker
 from compactor.errors import CompactError
@@ -12,13 +14,17 @@ from compactor.summary.budget import BAND_FROM, Budget
 from compactor.summary.engine import Summariser, Usage
 from compactor.summary.header import Origin
 from compactor.summary.history import History
-from compactor.summary.identity import Identity
 from compactor.summary.plan import Wishes, plan_summary
 from compactor.summary.render import render_summary
+from compactor.summary.whole import whole_chat
 from compactor.text.sentences import CUT
 from compactor.tokens import count_tokens
 
 RESULTS_REMOVED = "[tool results removed]"
+
+
+class _OverLimit(CompactError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -28,9 +34,15 @@ class Tokens:
     original: int = 0
     filtered: int = 0
     result: int = 0
+    # The part of the result that hands a task over on top of the ratio: quoted output, real calls and the like.
+    handover: int = 0
+
+    @property
+    def ratio(self) -> float:
+        return (self.result - self.handover) / max(1, self.filtered)
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(self.original + other.original, self.filtered + other.filtered, self.result + other.result)
+        return Tokens(*map(add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,8 @@ class Target:
     pins: tuple[str, ...] = ()
     # An example for training teaches its last answer, so that and its request stay whole.
     is_example: bool = False
+    # How many messages of real calls will follow the new chat.
+    kept_steps: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,12 +92,29 @@ def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin:
     if target.is_example and chat.messages[-1].calls and not target.converts:
         return replace(unchanged, skipped="its last answer is a tool call, which must stay whole")
     settings = replace(settings, pins=(*target.pins, *settings.pins))
+    if settings.fit and not settings.strip_only and filtered <= (settings.limit or 0):
+        with suppress(_OverLimit):
+            return _unsummarised(chat, settings, target, unchanged)
     if not settings.strip_only and (result := _summarised(chat, settings, summariser, origin, target, unchanged)):
         return result
-    has_work = bool(chat.removed or settings.pins) if settings.strip_only else tokens.original > filtered
-    if target.converts or (has_work and (settings.strip_only or not target.is_example)):
-        return _stripped(chat, settings, target, unchanged)
-    _check_limit(filtered, settings)
+    return _unsummarised(chat, settings, target, unchanged)
+
+
+def _unsummarised(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
+    original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
+    has_work = bool(chat.removed or settings.pins) if settings.strip_only else original > filtered
+    if (
+        target.converts
+        or (has_work and (settings.strip_only or not target.is_example))
+        or (settings.fit and settings.pins)
+    ):
+        result = _stripped(chat, settings, target, unchanged)
+        if target.converts or settings.pins or not result.tokens.handover or result.tokens.result < original:
+            _check_limit(result.tokens.result, settings)
+            return result
+    _check_limit(original, settings)
+    if settings.fit and not settings.strip_only:
+        return replace(unchanged, skipped=f"its {original:,} tokens fit in --fit {settings.fit:,}")
     if settings.strip_only:
         return replace(unchanged, skipped="there is nothing to filter out")
     kept_whole = settings.keep_last or settings.pins or target.is_example
@@ -100,26 +131,26 @@ def _summarised(
     if not (budget := _budget(chat, settings, target, unchanged.tokens)):
         return None
     alternates = target.roles_alternate or _alternates(chat.messages)
-    wishes = Wishes(origin, settings.pins, settings.focus, acknowledges=alternates and target.summary_role == "user")
+    acknowledges = alternates and target.summary_role == "user"
+    wishes = Wishes(origin, settings.pins, settings.focus, acknowledges, not target.is_example, target.kept_steps)
     plan = plan_summary(History.of(chat), budget, wishes, shorten)
     if plan.last.tokens + plan.frame_tokens >= original + sum(map(count_tokens, target.pins)):
         return None
     if settings.dry_run and (estimate := summariser.estimate(plan.brief)):
-        return replace(unchanged, tokens=Tokens(original, filtered, plan.room + plan.last.tokens), usage=estimate)
+        tokens = Tokens(original, filtered, plan.room + plan.last.tokens, plan.on_top)
+        return replace(unchanged, tokens=tokens, usage=estimate)
     draft = summariser.draft(plan.brief)
-    summary, size = plan.fill(draft)
-    text, size = render_summary(summary), size + plan.last.tokens
-    messages = [Message(target.summary_role, text), *plan.last.following]
-    if alternates and (accepted := _alternating(messages, chat, target)) != messages:
-        messages, size = accepted, _size(accepted)
+    summary, last = plan.fill(draft)
+    messages = [Message(target.summary_role, text := render_summary(summary)), *last.following]
+    size = _size(messages := _alternating(messages, chat, target) if alternates else messages)
     is_empty = not (summary.identity or summary.entries or summary.calls)
     if (size >= original and not target.pins) or (is_empty and filtered < BAND_FROM):
         return None
     _check_limit(size, settings)
     notes = ["the unanswered last request took over half the budget and was shortened"] * bool(plan.last.shortened)
-    if (excess := size - budget.tokens) > 0:
+    if (excess := size - plan.on_top - budget.tokens) > 0:
         notes.append(f"pinned text and messages kept whole put the result {excess:,} tokens over the ratio")
-    tokens = Tokens(original, filtered, size)
+    tokens = Tokens(original, filtered, size, plan.on_top)
     return Compaction(tokens, unchanged.removed, messages, text, None, plan.secrets, draft.usage, tuple(notes))
 
 
@@ -134,17 +165,15 @@ def _budget(chat: Chat, settings: Settings, target: Target, tokens: Tokens) -> B
 
 
 def _stripped(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
-    messages = [
-        Message("assistant" if m.role == "assistant" else "user", m.with_calls(), name=m.name) for m in chat.messages
-    ]
-    size = unchanged.tokens.filtered
-    if identity := Identity().with_fixed(settings.pins).render():
-        messages.insert(0, Message("user", identity))
-        size += count_tokens(identity)
+    original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
+    hands_over = not (settings.strip_only or target.is_example)
+    whole = whole_chat(chat, settings.pins, hands_over=hands_over, goes_on=bool(target.kept_steps))
+    messages = whole.messages
     if target.roles_alternate or _alternates(chat.messages, through_calls=False):
         messages = _alternating(messages, chat, target)
-    _check_limit(size, settings)
-    return replace(unchanged, tokens=replace(unchanged.tokens, result=size), messages=messages)
+    size = filtered + whole.added if not whole.has_task else _size(messages)
+    tokens = Tokens(original, filtered, size, max(0, size - filtered) * whole.has_task)
+    return replace(unchanged, tokens=tokens, messages=messages, secrets=whole.secrets)
 
 
 def _alternates(messages: list[Message], *, through_calls: bool = True) -> bool:
@@ -176,5 +205,5 @@ def _size(messages: list[Message]) -> int:
 
 
 def _check_limit(size: int, settings: Settings) -> None:
-    if settings.max_tokens and size > settings.max_tokens:
-        raise CompactError(f"the result would take {size:,} tokens, over --max-tokens {settings.max_tokens:,}")
+    if settings.limit and size > settings.limit:
+        raise _OverLimit(f"the result would take {size:,} tokens, over {settings.limit_option} {settings.limit:,}")

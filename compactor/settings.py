@@ -12,7 +12,10 @@ OFFLINE = "offline"
 class Settings:
     ratio: float = DEFAULT_RATIO
     max_tokens: int | None = None
+    # In place of the ratio.
+    fit: int | None = None
     keep_last: int | None = None
+    keep_steps: int = 0
     pins: tuple[str, ...] = ()
     focus: str | None = None
     strip_only: bool = False
@@ -32,11 +35,22 @@ class Settings:
             raise UsageError("the ratio must lie between 0 and 1, like 0.25 or 25%")
         for name, value, least in (
             ("max-tokens", self.max_tokens, 1),
+            ("fit", self.fit, 1),
+            ("keep-steps", self.keep_steps, 0),
             ("window", self.window, 1),
             ("keep-last", self.keep_last, 0),
         ):
             if value is not None and value < least:
                 raise UsageError(f"{name} must be at least {least}")
+
+    @property
+    def limit(self) -> int | None:
+        """The size that nothing wins over."""
+        return min(filter(None, (self.max_tokens, self.fit)), default=None)
+
+    @property
+    def limit_option(self) -> str:
+        return "--fit" if self.fit and self.fit == self.limit else "--max-tokens"
 
     @property
     def uses_model(self) -> bool:
@@ -46,4 +60,6 @@ class Settings:
         """The settings that change a result, and so its name."""
         model = self.model if self.uses_model else None
         shape = (self.ratio, self.max_tokens, self.keep_last, self.pins, self.focus, self.strip_only)
-        return ascii((*shape, self.source_format, self.target_format, model))
+        # Only where they are set, so that results from before these options keep their names.
+        newer = (self.fit, self.keep_steps) if self.fit or self.keep_steps else ()
+        return ascii((*shape, self.source_format, self.target_format, model, *newer))

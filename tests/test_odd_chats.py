@@ -19,8 +19,10 @@ def test_one_request_and_400_tool_steps():
     ]
     report = run("-", "-n", "--json", stdin=json.dumps([user("Rename the ledger module."), *steps])).report
     new = compacted([user("Rename the ledger module."), *steps])
-    assert 0.3 <= report["ratio"] <= 0.4 and new[-1] == user("Rename the ledger module.")
-    assert all(f"edited `src/m{n}.py`" in new[0]["content"] for n in range(0, 400, 20))
+    tokens = report["tokens"]
+    assert 0.3 <= (tokens["result"] - tokens["handover"]) / tokens["filtered"] <= 0.4
+    assert new[-1]["content"].startswith("# Task in progress\nRequest (#1): Rename the ledger module.\n")
+    assert all(f"edited `src/m{n}.py`" in new[-1]["content"] for n in range(0, 400, 20))
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,8 @@ def test_a_failed_command_says_so_and_none_is_said_to_pass():
         *call(2, "bash", {"command": "pytest -x"}),
     ]
     summary = summary_of(around(user("Try it."), *steps, assistant("There.")))
-    assert "- ran `pytest -x` (#8 failed, #9)" in summary and "passed" not in summary
+    assert "Last run of each check: `pytest -x` (#9)" in summary and "passed" not in summary
+    assert "`pytest -x` (#8 failed)" in summary_of(around(user("Try it."), *steps[:2], assistant("There.")))
 
 
 def test_text_cannot_pose_as_the_summarys_structure():

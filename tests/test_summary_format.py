@@ -62,10 +62,10 @@ def test_format_1_reads_back_whole():
         (4, "user", "Ines", "2026-03-02", "Why?"),
     ]
     assert [(made.call.kind, made.call.target, made.uses) for made in summary.calls] == [
-        ("edit", "billing/tasks.py", {8: False, 12: False, 13: False}),
-        ("run", "echo `date`", {10: True}),
-        ("other", "celery redelivery", {11: False}),
-        ("plan", "Write the race test", {19: False}),
+        ("edit", "billing/tasks.py", {8: "done", 12: "done", 13: "done"}),
+        ("run", "echo `date`", {10: "failed"}),
+        ("other", "celery redelivery", {11: "done"}),
+        ("plan", "Write the race test", {19: "done"}),
     ]
 
 
@@ -91,7 +91,7 @@ def test_a_released_result_opens_with_every_line_of_its_summary(path):
     read = "\n".join(
         [summary.identity.render(), *(m.text for m in summary.entries), *(c.line() for c in summary.calls)]
     )
-    body = text.replace(summary.header.render(), "")
+    body = text.replace(" follow in full.", " follow.").replace(summary.header.render(), "")
     lines = re.sub(r"(?m)^(\*\*#\d+ \w+:\*\*|User:|Assistant:|## .*|See the latest .*|\[\d.*\])", "", body).split("\n")
     assert [line for line in lines if line.strip() not in read] == []
     again = identity(summary_of([user(text), *long_chat()]))

@@ -1,20 +1,23 @@
 """Collects the filtered chat as a reader walks its file."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import accumulate
 
-from compactor.chat import Call, Chat, Message, Removed, RemovedKind, Speaker
-from compactor.filtering.calls import describe_call
+from compactor.chat import Call, CallOutcome, Chat, Event, EventKind, Message, Removed, RemovedKind, Speaker
+from compactor.filtering.calls import describe_call, fields_of
 from compactor.filtering.dialogue import answers_in, is_question_tool, spoken_text
-from compactor.filtering.exits import reports_failure
+from compactor.filtering.exits import outcome_of
 from compactor.filtering.handovers import split_handover
 from compactor.filtering.inline import Tags, replace_base64, split_thinking
 
 LONGEST_NAME = 40
 PARENT_AGENT = "parent agent"
+PLAN_TOOL = "ExitPlanMode"
+_PLAN_FILE = re.compile(r"has been saved to: (.+)")
 
 
 class ChatBuilder:
@@ -29,8 +32,11 @@ class ChatBuilder:
         self._open: Message | None = None
         self._day: str | None = None
         self._names: dict[Speaker, str | None] = {}
-        self._calls: dict[str, Call] = {}
-        self._last_call: Call | None = None
+        # Under each id, and under None, the calls that may still get a result. Some logs give parallel calls one id.
+        self._calls: dict[str | None, list[Call]] = {}
+        self._unread: list[Call] = []
+        # The plans put to the user, by call id: each one's file and position.
+        self._plans: dict[str, tuple[str, int]] = {}
         self._open_file = ""
         self._questions: object = None
 
@@ -56,6 +62,7 @@ class ChatBuilder:
             summary, text = split_handover(text)
             self.say("summary", summary)
         if role == "assistant":
+            self._mark_read()
             text, thoughts = split_thinking(text)
             for thought in thoughts:
                 self.remove("thinking block", thought)
@@ -90,39 +97,62 @@ class ChatBuilder:
             else:
                 self.say(role, piece)
 
-    def call(self, tool: object, arguments: object = None, call_id: object = None, *, failed: bool = False) -> None:
+    def call(
+        self, tool: object, arguments: object = None, call_id: object = None, *, outcome: CallOutcome = "unfinished"
+    ) -> None:
+        """A call is unfinished until its result comes. A file that keeps no result gives the `outcome` here."""
         name = tool if isinstance(tool, str) and tool else "tool"
+        self._mark_read()
         if (text := spoken_text(name, arguments)) is not None:
             self.say("assistant", text)
-            self._last_call = None
-            return
+            self._calls.pop(None, None)
+        else:
+            call = self._described(name, arguments)
+            call.end(outcome)
+            for key in {None, call_id if isinstance(call_id, str) else None}:
+                self._await(call, key)
+            self._message("assistant").calls.append(call)
+            call.arguments = _as_text(arguments)
+            self._remove("tool input", call.arguments)
+        if name == PLAN_TOOL:
+            self._plans[str(call_id)] = str(fields_of(arguments).get("planFilePath") or ""), len(self.chat.messages)
+
+    def _described(self, name: str, arguments: object) -> Call:
         call = describe_call(name, arguments, self.chat.project)
-        call.failed = failed
         # SWE-agent's edits name no file: they go to the one that was opened last.
         if name in ("open", "create"):
             self._open_file = call.target
         elif call.kind == "edit" and not call.target:
             call.target, call.kind = self._open_file, "edit" if self._open_file else "other"
         if is_question_tool(name):
-            call.kind, self._questions = "ask", arguments
-        self._message("assistant").calls.append(call)
-        self._last_call = call
-        if isinstance(call_id, str):
-            self._calls[call_id] = call
-        self.remove("tool input", arguments)
+            call.kind, call.effect, self._questions = "ask", "thinks", arguments
+        return call
 
-    def result(self, output: object, call_id: object = None, *, failed: bool | None = None) -> None:
+    def result(
+        self, output: object, call_id: object = None, *, failed: bool | None = None, outcome: CallOutcome | None = None
+    ) -> None:
         """A tool's output. With no id, it belongs to the latest call; with no verdict, its wrapper may give one."""
-        call = self.call_for(call_id)
-        # A file that was read may hold anything.
-        if call and failed is None and not (call.kind == "read" and isinstance(output, str)):
-            failed = reports_failure(output)
-        if call and failed:
-            call.failed = True
-        self.remove("tool result", output)
-        if call and call.kind == "ask" and not failed:
+        self._remove("tool result", text := _as_text(output))
+        if plan := self._plans.pop(str(call_id), None):
+            self._plan_answered(*plan, text, is_refused=bool(failed))
+        waiting = self._calls.get(call_id if isinstance(call_id, str) else None, [])
+        while len(waiting) > 1 and waiting[0].stopped != "unfinished":
+            del waiting[0]
+        if not waiting:
+            return
+        call = waiting[0]
+        outcome = outcome or outcome_of(call, output, text, failed=call.failed or failed)
+        if call.stopped != "refused":
+            call.end(outcome)
+        call.output, call.is_unread = text or call.output, True
+        self._unread.append(call)
+        if call.kind == "ask" and outcome == "done":
             for question, answer in answers_in(output, self._questions):
                 self.answered(question, answer)
+
+    def _plan_answered(self, file: str, position: int, output: str, *, is_refused: bool) -> None:
+        file = saved[1] if (saved := _PLAN_FILE.search(output)) else file
+        self.chat.events.append(Event("plan refused" if is_refused else "plan approved", file, position))
 
     def answered(self, question: object, answer: object) -> None:
         """A question that the app put to the user in the middle of a reply."""
@@ -136,10 +166,18 @@ class ChatBuilder:
         return "assistant"
 
     def call_for(self, call_id: object) -> Call | None:
-        return self._calls.get(call_id) if isinstance(call_id, str) else self._last_call
+        calls = self._calls.get(call_id if isinstance(call_id, str) else None)
+        return calls[0] if calls else None
+
+    def event(self, kind: EventKind, text: object) -> None:
+        if isinstance(text, str) and text:
+            self.chat.events.append(Event(kind, text, len(self.chat.messages)))
 
     def remove(self, kind: RemovedKind, content: object = "") -> None:
-        self.chat.removed.append(Removed(kind, _as_text(content), len(self.chat.messages)))
+        self._remove(kind, _as_text(content))
+
+    def _remove(self, kind: RemovedKind, text: str) -> None:
+        self.chat.removed.append(Removed(kind, text, len(self.chat.messages)))
 
     def inactive(self, count: int) -> None:
         """Messages on a dead branch, undone, or replaced by the app's own summary."""
@@ -155,7 +193,19 @@ class ChatBuilder:
         kept = (message.role != "summary" for message in earlier.chat.messages)
         places = list(accumulate(kept, initial=len(self.chat.superseded)))
         self.chat.superseded_removed += [item._replace(position=places[item.position]) for item in earlier.chat.removed]
+        self.chat.events += [event._replace(position=0) for event in earlier.chat.events]
         self.chat.superseded += [message for message in earlier.chat.messages if message.role != "summary"]
+
+    def _mark_read(self) -> None:
+        while self._unread:
+            self._unread.pop().is_unread = False
+
+    def _await(self, call: Call, key: str | None) -> None:
+        waiting = self._calls.get(key)
+        if waiting and waiting[-1].stopped == "unfinished" and self._open and self._open.calls[-1:] == waiting[-1:]:
+            waiting.append(call)
+        else:
+            self._calls[key] = [call]
 
     def _message(self, role: Speaker) -> Message:
         if self._open is None or self._open.role != role:
@@ -165,7 +215,7 @@ class ChatBuilder:
 
 
 class _SpeechOnly(ChatBuilder):
-    def remove(self, kind: RemovedKind, content: object = "") -> None:
+    def _remove(self, kind: RemovedKind, text: str) -> None:
         """Nothing is kept or counted."""
 
 

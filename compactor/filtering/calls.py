@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from compactor.chat import Call, CallKind
+from compactor.text.effects import effect_of
 
 MAX_TARGET = 160
 
@@ -24,6 +25,8 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 # `git commit -m "$(cat <<'EOF'`: the subject on the next line is what matters.
 _HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?['"]?\w+['"]?\n\s*([^\n]*)""")
+# Where a long command is cut, these are still named.
+_PUBLISHING = re.compile(r"(?:^|(?<=[;&|] ))(?:git (?:commit|push|merge|tag)|gh \w+ (?:create|merge))\b[^\n;&|]*", re.M)
 
 
 def describe_call(tool: str, arguments: object, project: str | None) -> Call:
@@ -34,7 +37,11 @@ def describe_call(tool: str, arguments: object, project: str | None) -> Call:
             target = target.removeprefix(f"cd {folder} && ").removeprefix(f"cd {folder}\n")
         if root in target:
             target = _project_pattern(root).sub(lambda path: "" if path[1] else ".", target)
-    return Call(_one_line(tool, 60), _one_line(target, MAX_TARGET * (4 if kind == "plan" else 1)), kind)
+    line = _one_line(target, MAX_TARGET * (4 if kind == "plan" else 1))
+    if kind == "run" and line.endswith(" …"):
+        cut_off = (step for step in _PUBLISHING.findall(target)[:3] if " ".join(step.split()[:2]) not in line)
+        line += "".join(f"; {_one_line(step, MAX_TARGET // 2)}" for step in cut_off)
+    return Call(_one_line(tool, 60), line, kind, effect=effect_of(kind, tool, target))
 
 
 @lru_cache(maxsize=16)

@@ -96,7 +96,8 @@ def _blocks(part: Item) -> list[Item]:
     if kind == "tool-result" and "state" not in part:
         output = as_dict(part.get("output"))
         failed = _kind(output) in _FAILURES or part.get("isError") is True
-        return [result_block(output.get("value") or output.get("reason") or part.get("result"), call_id, failed=failed)]
+        value = output.get("value") or output.get("reason") or part.get("result")
+        return [result_block(value, call_id, failed=failed, denied=_kind(output) == "execution-denied")]
     if kind.startswith("tool-") or kind == "dynamic-tool":
         return _call_and_result(part, part.get("toolName") or part["type"].partition("-")[2])
     return [part]
@@ -107,5 +108,5 @@ def _call_and_result(part: Item, name: object) -> list[Item]:
     blocks = [call_block(name, part.get("input") or part.get("args"), call_id)]
     if state.startswith(("output-", "result")):
         output = part.get("output") or part.get("result") or part.get("errorText")
-        blocks.append(result_block(output, call_id, failed=state in _FAILURES))
+        blocks.append(result_block(output, call_id, failed=state in _FAILURES, denied=state == "output-denied"))
     return blocks

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from compactor.chat import Message, Speaker
+from compactor.chat import CallOutcome, Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.fields import as_dict, as_list, as_text, keyword
 
@@ -102,7 +102,9 @@ def read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder, *, joine
     elif kind.endswith("tool_result"):
         content = block.get("content")
         failed = keyword(as_dict(content).get("type")).endswith("_error") or block.get("is_error")
-        chat.result(output_of(content), block.get("tool_use_id"), failed=None if failed is None else failed is True)
+        verdict = None if failed is None else failed is True
+        outcome: CallOutcome | None = "refused" if block.get("is_denied") is True else None
+        chat.result(output_of(content), block.get("tool_use_id"), failed=verdict, outcome=outcome)
     elif kind in ATTACHMENT_KINDS:
         chat.attachment(role, ATTACHMENT_KINDS[kind], _attachment_name(block), content=_attachment_text(block))
     else:
@@ -126,8 +128,9 @@ def call_block(name: object, arguments: object, call_id: object) -> dict[str, An
     return {"type": "tool_use", "name": name, "input": arguments, "id": call_id}
 
 
-def result_block(output: object, call_id: object, *, failed: bool) -> dict[str, Any]:
-    return {"type": "tool_result", "content": output, "tool_use_id": call_id, "is_error": failed or None}
+def result_block(output: object, call_id: object, *, failed: bool, denied: bool = False) -> dict[str, Any]:
+    block = {"type": "tool_result", "content": output, "tool_use_id": call_id}
+    return block | {"is_error": failed or None, "is_denied": denied}
 
 
 def _attachment_text(block: dict[str, Any]) -> str:

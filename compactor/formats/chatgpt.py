@@ -133,7 +133,7 @@ def _read_message(message: Node, chat: ChatBuilder) -> None:
     elif role == "assistant" and recipient not in ("", "all"):
         text = _text(content)
         is_query = recipient in ("browser", "web", "bio") and not text.startswith("{")
-        chat.call(recipient, {"query": text} if is_query else text)
+        chat.call(recipient, {"query": text} if is_query else text, outcome="done")
     elif dig(message, "metadata", "is_visually_hidden_from_conversation") or kind == "model_editable_context":
         chat.remove("injected text", _text(content))
     elif kind not in ("text", "multimodal_text", "code", ""):

@@ -7,6 +7,7 @@ from typing import Any
 
 from compactor.chat import Message
 from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, without_closing
+from compactor.filtering.handovers import split_handover
 from compactor.formats.base import Format, NewChat, session_id
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
 from compactor.formats.claude_code_branch import (
@@ -30,7 +31,7 @@ from compactor.formats.claude_code_session import (
     projects_folder,
     sessions_in,
 )
-from compactor.formats.claude_code_tasks import list_open_tasks, mark_failed_in_background
+from compactor.formats.claude_code_tasks import Background, list_open_tasks, mark_failed_in_background
 from compactor.formats.container import first_lines
 from compactor.formats.fields import (
     PROBE,
@@ -54,6 +55,7 @@ _TAGS = Tags(
     *("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "teammate-message"),
     "command-contents",
 )
+_SKILL = re.compile(r"Base directory for this skill: [^\n]*[/\\]([^/\\\n]+)")
 _CHANNEL = Tags("channel")
 _NOTICE = re.compile(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
 _APP_ORIGINS = ("task-notification", "coordinator", "peer")
@@ -88,15 +90,19 @@ class ClaudeCode(Format):
         lines = with_queued_prompts(dicts(record))
         superseded, active = branch_of(lines)
         chat.chat.project = last_text([*lines, *active], "cwd")
+        chat.chat.branch = None if (branch := last_text(active, "gitBranch")) == "HEAD" else branch
         chat.chat.title = own_title(lines)
         unexplained = count_unexplained(lines, superseded + active)
         chat.inactive(sum(map(is_spoken, lines)) - len(active) - unexplained)
         unknown = sum(not (is_spoken(line) or keyword(line.get("type")).startswith(_BOOKKEEPING)) for line in lines)
         for _ in range(unknown + unexplained):
             chat.remove("unknown item")
+        background = Background()
         with chat.superseded() as earlier:
-            _read_lines(superseded, earlier)
-        _read_lines(active, chat)
+            _read_lines(superseded, earlier, background)
+        _read_lines(active, chat, background)
+        background.finish(chat)
+        chat.event("pull request", last_text(lines, "prUrl"))
         mark_failed_in_background(lines, chat)
         list_open_tasks(active, chat)
 
@@ -116,7 +122,7 @@ class ClaudeCode(Format):
             {"type": body["role"], "uuid": own, "parentUuid": parent, **shared, "timestamp": iso_now(), "message": body}
             for body, (own, parent, _) in zip(bodies, new_chain(len(bodies)), strict=True)
         ]
-        if new.old.messages[0].role == "summary" and new.messages[0].text == new.old.messages[0].text:
+        if new.old.messages[0].role == "summary" and not split_handover(new.messages[0].text)[1]:
             # Kept whole, the app's own summary must not turn into the user's words.
             lines[0]["isCompactSummary"] = True
         return opening_lines(old, session, title_of(new.old)) + lines
@@ -154,7 +160,7 @@ def _body(message: Message, model: str | None) -> Line:
     return body | {"model": model} if model else body
 
 
-def _read_lines(lines: list[Line], chat: ChatBuilder) -> None:
+def _read_lines(lines: list[Line], chat: ChatBuilder, background: Background) -> None:
     reply_id = None
     for line in lines:
         message = as_dict(line.get("message"))
@@ -168,6 +174,7 @@ def _read_lines(lines: list[Line], chat: ChatBuilder) -> None:
                 chat.begin(line.get("timestamp"))
             reply_id = message.get("id")
             read_content(message.get("content"), "assistant", chat)
+        background.see(line, chat)
 
 
 def _read_user(line: Line, chat: ChatBuilder) -> None:
@@ -187,6 +194,8 @@ def _read_user(line: Line, chat: ChatBuilder) -> None:
         _read_teammates(text, chat)
     elif line.get("isMeta") or holder.get("isMeta") or origin in _APP_ORIGINS or line.get("promptSource") == "system":
         chat.remove("injected text", text)
+        if skill := _SKILL.match(text):
+            chat.event("skill", skill[1])
     elif line.get("isSidechain") and text:
         chat.say_typed(text, _TAGS, chat.as_parent_agent())
     elif line.get("planContent"):

@@ -37,6 +37,7 @@ class Codex(Format):
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.chat.project = folder_of(record)
+        chat.event("first branch", dig(meta_of(record), "git", "branch"))
         chat.chat.title = own_title(record)
         read_rollout(record, chat)
         if base := base_of(meta_of(record)):

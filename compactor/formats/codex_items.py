@@ -14,7 +14,7 @@ from compactor.formats.responses import read_item
 _PROCESS = re.compile(r"^Process (?:exited with code (-?\d+)|running with session ID (\d+))$", re.MULTILINE)
 _REFUSED = re.compile(
     r"(?:apply_patch verification|exec_command) failed|failed (?:in sandbox|to )"
-    r"|(?:exec command |patch )?rejected|aborted|Script failed"
+    r"|(?:exec command |patch )?rejected|(?:Wall time: .*\n)?aborted|Script failed"
 )
 _BOOKKEEPING = ("session_meta", "turn_context", "event_msg", "world_state", "compacted", "")
 
@@ -48,8 +48,10 @@ def read_rollout(record: Any, chat: ChatBuilder) -> None:
             chat.begin(time)
             chat.say("summary", bare_summary(as_text(item.get("message"))))
         elif item.get("name") == "exec" and (calls := calls_in(as_text(item.get("input")))):
-            for tool, arguments in calls:
-                chat.call(tool, arguments, call_id)
+            # One output answers the whole script.
+            for tool, arguments in calls[:-1]:
+                chat.call(tool, arguments, outcome="done")
+            chat.call(*calls[-1], call_id)
         elif item.get("name") == "write_stdin":
             polls[call_id] = processes.get(str(fields_of(item.get("arguments")).get("session_id")), "")
             chat.remove("tool input", item.get("arguments"))
@@ -62,12 +64,13 @@ def read_rollout(record: Any, chat: ChatBuilder) -> None:
                 failed = bool(state and state[1] not in (None, "0"))
             else:
                 failed = _REFUSED.match(as_text(output)) is not None or reports_failure(output)
-            chat.result(output, origin, failed=failed)
+            chat.result(output, origin, failed=failed, outcome="unfinished" if state and state[2] else None)
         elif kind != "ghost_snapshot":
             read_item(item, chat, time)
     for event in events:
-        if (call := chat.call_for(as_text(event.get("call_id")))) and reports_failure(event):
-            call.failed = True
+        call = chat.call_for(as_text(event.get("call_id")))
+        if call and call.stopped != "refused" and ("exit_code" in event or reports_failure(event)):
+            call.end("failed" if call.failed or reports_failure(event) else "done")
 
 
 def live_items(lines: list[Line], chat: ChatBuilder) -> list[Entry]:

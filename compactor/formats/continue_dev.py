@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from compactor.chat import CallOutcome
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import read_content, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_text, dicts, dig, first_dicts, keyword, with_new_ids, without
 
 Item = dict[str, Any]
+
+_STOPPED: dict[str, CallOutcome] = {"canceled": "refused", "generated": "unfinished", "calling": "unfinished"}
 
 
 class Continue(Format):
@@ -77,9 +80,10 @@ def _read_item(item: Item, answered: set[str], chat: ChatBuilder) -> None:
             chat.call(dig(call, "function", "name"), dig(call, "function", "arguments"), call.get("id"))
         for state in states:
             outputs = dicts(state.get("output"))
-            failed = state.get("status") in ("errored", "canceled") or any(
+            failed = state.get("status") == "errored" or any(
                 keyword(output.get("status")).startswith("command failed") for output in outputs
             )
+            stopped = _STOPPED.get(keyword(state.get("status")))
             text = "\n".join(as_text(output.get("content")) for output in outputs)
-            chat.result(text, state.get("toolCallId"), failed=failed or None)
+            chat.result(text, state.get("toolCallId"), failed=failed or None, outcome=stopped)
             answered.add(as_text(state.get("toolCallId")))

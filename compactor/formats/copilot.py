@@ -7,6 +7,7 @@ from copy import deepcopy
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from compactor.chat import CallOutcome
 from compactor.filtering import ChatBuilder, answer_text, reports_failure
 from compactor.formats.base import Format, NewChat
 from compactor.formats.fields import (
@@ -75,7 +76,7 @@ class Copilot(Format):
                     chat.attachment("user", variable["kind"], variable.get("name"))
             _read_response(dicts(request.get("response")), chat)
             for result in as_dict(dig(request, "result", "metadata", "toolCallResults")).values():
-                chat.result("".join(_texts(result)), failed=False)
+                chat.remove("tool result", "".join(_texts(result)))
 
     def compose(self, record: Any, new: NewChat) -> Any:
         requests: list[Item] = []
@@ -154,7 +155,7 @@ def _read_response(items: list[Item], chat: ChatBuilder) -> None:
         elif kind.endswith("EditGroup"):
             last, path = chat.call_for(None), _path(item.get("uri"))
             if not (last and last.kind == "edit" and last.target and path.endswith(last.target)):
-                chat.call("edit", {"path": path})
+                chat.call("edit", {"path": path}, outcome="done")
         elif not kind.startswith(_DISPLAY_KINDS):
             chat.remove("unknown item")
 
@@ -168,10 +169,11 @@ def _read_questions(item: Item, chat: ChatBuilder) -> None:
 def _read_call(item: Item, chat: ChatBuilder) -> None:
     details, shown = as_dict(item.get("toolSpecificData")), item.get("invocationMessage")
     confirmed = item.get("isConfirmed")
-    failed = confirmed is False or dig(confirmed, "type") == 0 or dig(item, "resultDetails", "isError") is True
-    failed = failed or reports_failure(details.get("terminalCommandState"))
+    failed = dig(item, "resultDetails", "isError") is True or reports_failure(details.get("terminalCommandState"))
+    is_refused = confirmed is False or dig(confirmed, "type") in (0, 5)
+    outcome: CallOutcome = "refused" if is_refused else "failed" if failed else "done"
     # A hidden call is an edit, which follows as an item of its own.
-    if item.get("presentation") == "hidden" and not failed:
+    if item.get("presentation") == "hidden" and outcome == "done":
         return
     line = details.get("commandLine")
     command = dig(line, "userEdited") or dig(line, "original") or details.get("command")
@@ -179,7 +181,7 @@ def _read_call(item: Item, chat: ChatBuilder) -> None:
     arguments = {"command": command, "paths": paths, "todoList": details.get("todoList")}
     if not any(arguments.values()):
         arguments = {"description": dig(shown, "value") or shown}
-    chat.call(as_text(item.get("toolId")).removeprefix("copilot_"), arguments, failed=failed)
+    chat.call(as_text(item.get("toolId")).removeprefix("copilot_"), arguments, outcome=outcome)
 
 
 def _path(uri: object) -> str:

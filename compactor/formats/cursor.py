@@ -42,6 +42,10 @@ class Cursor(Format):
                     _read_query(as_text(block.get("text")), chat)
                 else:
                     chat.say("user", block.get("text"))
+        for message in chat.chat.messages:
+            # No result is kept, so a missing one means nothing.
+            for call in message.calls:
+                call.end("done")
 
     def compose(self, record: Any, new: NewChat) -> Any:
         texts = (f"{_OPENING}\n{m.text}\n{_CLOSING}" if m.role == "user" else m.text for m in new.messages)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from compactor.chat import Message
+from compactor.chat import CallOutcome, Message
 from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import SPEAKERS, blocks_of, speaker_of, text_of
@@ -34,6 +34,7 @@ Item = dict[str, Any]
 
 SETUP = "This is the Gemini CLI. We are setting up the context for our chat."
 _SETUP_OPENINGS = ("<session_context>", "This is the Gemini CLI. We are setting", "Okay, just setting up the context")
+_OUTCOMES: dict[str, CallOutcome] = {"success": "done", "error": "failed", "cancelled": "refused"}
 _CANNED_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 _NOTICES = (
     "Here is the user's editor context",
@@ -227,6 +228,6 @@ def _read_reply(message: Item, chat: ChatBuilder) -> None:
         # The first is part of the setup, which a result has too.
         chat.remove("injected text", text_of(parts))
     for call in calls:
-        failed = keyword(call.get("status")) in ("error", "cancelled")
-        chat.call(call.get("name"), call.get("args"), call.get("id") or call.get("name"), failed=failed)
+        outcome = _OUTCOMES.get(keyword(call.get("status")), "unfinished")
+        chat.call(call.get("name"), call.get("args"), call.get("id") or call.get("name"), outcome=outcome)
         read_parts([part for part in dicts(call.get("result")) if "functionResponse" in part], "assistant", chat)

@@ -88,7 +88,8 @@ def own_title(record: Any) -> str | None:
 def read_tool(name: object, call_id: object, state: Item, chat: ChatBuilder) -> None:
     failed = state.get("status") == "error" or reports_failure(only(state.get("metadata"), "exit"))
     chat.call(name, state.get("input"), call_id)
-    chat.result(state.get("output") or state.get("error"), call_id, failed=failed)
+    if keyword(state.get("status")) not in ("pending", "streaming", "running"):
+        chat.result(state.get("output") or state.get("error"), call_id, failed=failed)
     if (error := as_text(state.get("error"))).removeprefix("Error: ").startswith("The user rejected"):
         chat.say("user", error.partition(_FEEDBACK)[2].strip())
 

@@ -104,7 +104,9 @@ def _read_part(part: Item, chat: ChatBuilder) -> None:
         case "tool-call" | "builtin-tool-call":
             chat.call(part.get("tool_name"), part.get("args"), call_id)
         case "tool-return" | "builtin-tool-return":
-            chat.result(content, call_id, failed=keyword(part.get("outcome")) not in ("", "success") or None)
+            verdict = keyword(part.get("outcome"))
+            failed = verdict not in ("", "success") or None
+            chat.result(content, call_id, failed=failed, outcome="refused" if verdict == "denied" else None)
         case "retry-prompt" if part.get("tool_name"):
             chat.result(content, call_id, failed=True)
         case "compaction" if _is_summary(part):

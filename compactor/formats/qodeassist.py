@@ -101,11 +101,12 @@ def _read_block(block: dict[str, Any], role: Speaker, chat: ChatBuilder) -> None
         case "thinking":
             chat.remove("thinking block", block.get("text"))
         case "tool_call":
-            chat.call(block.get("name"), block.get("arguments"), failed=block.get("status") in ("failed", "error"))
-            chat.result(block.get("result"))
+            chat.call(block.get("name"), block.get("arguments"))
+            chat.result(block.get("result"), failed=block.get("status") in ("failed", "error") or None)
         case "file_edit":
             payload = block.get("payload")
-            chat.call("edit", (payload if isinstance(payload, str) else json.dumps(payload)).removeprefix(EDIT_PREFIX))
+            edit = (payload if isinstance(payload, str) else json.dumps(payload)).removeprefix(EDIT_PREFIX)
+            chat.call("edit", edit, outcome="done")
         case "attachment" | "image" as kind:
             chat.attachment(role, "image" if kind == "image" else "file", block.get("fileName"))
         case "permission" | "plan":

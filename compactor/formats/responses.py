@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from compactor.chat import Message
+from compactor.chat import CallOutcome, Message
 from compactor.filtering import ChatBuilder
 from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import SYSTEM_ROLES, output_of, read_content, speaker_of, text_block, text_of
@@ -83,7 +83,9 @@ def read_item(item: Item, chat: ChatBuilder, time: object = None) -> None:
     elif kind.endswith("_call"):
         arguments = item.get("arguments") or item.get("input") or item.get("action") or item.get("operation")
         failed = item.get("status") == "failed" or bool(item.get("error"))
-        chat.call(item.get("name") or kind.removesuffix("_call"), arguments, item.get("call_id"), failed=failed)
+        # Only a call with such an id is answered by an item of its own.
+        outcome: CallOutcome = "failed" if failed else "unfinished" if item.get("call_id") else "done"
+        chat.call(item.get("name") or kind.removesuffix("_call"), arguments, item.get("call_id"), outcome=outcome)
         # The server's own tools carry their output in the call.
         if output := item.get("output") or item.get("outputs") or item.get("results"):
             chat.result(output)

@@ -23,6 +23,13 @@ LEAST_SHARE = 0.25
 ESSENTIAL_CALLS_SHARE = 0.06
 # Calls get this much of the share that they have in the chat.
 CALLS_WEIGHT = 0.15
+STATE_SHARE, SMALL_STATE, MOST_STATE = 0.15, 150, 450
+# An open task's changes get this share. What is left of them, and quoted output, come on top, up to MOST_ON_TOP.
+TASK_SHARE, MOST_ON_TOP = 0.1, 2000
+# Under a hard limit, they take no more than this share of it, unless it leaves room beside the ratio.
+TASK_LIMIT_SHARE = 0.4
+# The request that is being worked on is not shortened below this, however small the chat.
+WHOLE_REQUEST = 400
 
 
 @dataclass(frozen=True)
@@ -36,15 +43,19 @@ class Budget:
     keep_last: int | None = None
     # Whether there is room for the full header and for headings.
     has_headings: bool = True
+    # The chat's size in full, which the new chat must stay under.
+    original: int | None = None
+    limit_option: str = "--max-tokens"
 
     @classmethod
     def by_ratio(cls, filtered: int, original: int, settings: Settings) -> "Budget":
         tokens = int(filtered * settings.ratio)
         if filtered < BAND_FROM:
             tokens = min(tokens + SMALL_CHAT_SLACK * (BAND_FROM - filtered) // BAND_FROM, original - 1)
-        tokens = min(tokens, settings.max_tokens or tokens)
+        tokens = settings.fit or tokens
+        tokens = min(tokens, settings.limit or tokens)
         has_headings = filtered >= BAND_FROM and tokens >= HEADINGS_FROM
-        return cls(filtered, tokens, settings.max_tokens, settings.keep_last, has_headings)
+        return cls(filtered, tokens, settings.limit, settings.keep_last, has_headings, original, settings.limit_option)
 
     @property
     def is_useless(self) -> bool:
@@ -55,6 +66,28 @@ class Budget:
         total = self.tokens + tokens
         return replace(self, source=self.source + tokens, tokens=min(total, self.limit or total), keep_last=count)
 
+    def plus(self, tokens: int) -> "Budget":
+        return replace(self, tokens=min(self.tokens + tokens, self.limit or self.tokens + tokens))
+
+    @property
+    def requests_room(self) -> int:
+        room = max(int(self.tokens * UNANSWERED_SHARE), WHOLE_REQUEST)
+        return min(room, int(self.limit * (0.8 - TASK_LIMIT_SHARE))) if self.limit and room > self.limit / 2 else room
+
+    def task_room(self, requests: int) -> tuple[int, int]:
+        """For an open task whose requests take so many tokens: its share of the budget, and the most it may take."""
+        share = min(requests, int(self.tokens * UNANSWERED_SHARE)) + int(self.tokens * TASK_SHARE)
+        most = share + MOST_ON_TOP
+        if self.original:
+            most = min(most, share + self.original - self.tokens - 1) if self.original > self.tokens else most
+        if self.limit:
+            most = min(most, max(share + self.limit - self.tokens, requests + int(self.limit * TASK_LIMIT_SHARE)))
+        return share, most
+
+    def state_room(self, free: int, *, has_report: bool) -> int:
+        usual = min(MOST_STATE, max(int(free * STATE_SHARE), SMALL_STATE))
+        return min(usual * (2 if has_report else 1), free // 2)
+
     def summary_room(self, *, fixed: int, following: int, is_pinned: bool) -> int:
         room = self.tokens - following
         if is_pinned or self.keep_last:
@@ -64,7 +97,7 @@ class Budget:
             room = min(room, self.limit - following)
             if room < fixed:
                 problem = f"what must be kept whole takes {fixed + following:,} tokens"
-                raise CompactError(f"{problem}, over --max-tokens {self.limit:,}")
+                raise CompactError(f"{problem}, over {self.limit_option} {self.limit:,}")
         return room
 
     def rules_room(self, free: int) -> int:

@@ -31,7 +31,6 @@ class Header:
     total: int | None
     # The numbers of the messages that follow the summary.
     following: tuple[int, ...]
-    follows_in_full: bool = True
 
     def render(self) -> str:
         if self.total is None:
@@ -39,10 +38,9 @@ class Header:
         covered, listed = self.total, ""
         while covered in self.following:
             covered -= 1
-        if self.following and self.following[0] < covered:
+        if self.following != tuple(range(covered + 1, self.total + 1)):
             verb = "follow" if len(self.following) > 1 else "follows"
             listed = f"; {', '.join(f'#{number}' for number in self.following)} {verb}"
-            listed += " in full" * self.follows_in_full
         place = f" from chat {self.origin.chat}" if self.origin.chat else ""
         place += f" in {self.origin.source}" if self.origin.source else ""
         return (

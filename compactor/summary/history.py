@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from compactor.chat import Chat, Message
+from compactor.chat import Chat, Event, Message
 from compactor.rules.rule import SUPERSEDED
+from compactor.summary.calls_made import CallMade
 from compactor.summary.identity import Identity
 from compactor.summary.markup import SPEAKER_LABELS
 from compactor.summary.parse import after_summary, parse_summary
 from compactor.summary.summary import Summary
+from compactor.summary.task import OpenTask, parse_task
 
 _NOT_IN_A_NAME = re.compile(r"[\s():*\[\]#]+")
 LONGEST_NAME = 40
@@ -24,6 +26,14 @@ class History:
     # What an app's own summary took the place of.
     superseded: list[Message] = field(default_factory=list)
     project: str | None = None
+    branch: str | None = None
+    # With message numbers for positions.
+    events: list[Event] = field(default_factory=list)
+    # The last task that an earlier round handed over. In `messages`, its first request stands for it.
+    task: OpenTask | None = None
+    # The rest of such tasks: later requests and calls, and what was kept of other messages.
+    handed_over: list[Message] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
     @classmethod
     def of(cls, chat: Chat) -> "History":
@@ -34,23 +44,62 @@ class History:
             # The app has summarised a result of ours, and numbers start again.
             rules = tuple(rule._replace(number=SUPERSEDED, replaces=None) for rule in oldest.identity.rules)
             history = replace(history, identity=replace(oldest.identity, rules=rules))
-        superseded = [_numbered(message, SUPERSEDED) for message in superseded]
-        return replace(history, superseded=superseded, project=chat.project)
+        superseded = [_numbered(message, SUPERSEDED) for message in cls.after(oldest, superseded).with_handed_over]
+        numbers = [SUPERSEDED] * (1 + len(chat.messages) - len(messages)) + [m.number for m in history.messages]
+        events = [event._replace(position=numbers[event.position]) for event in chat.events]
+        return replace(history, superseded=superseded, project=chat.project, branch=chat.branch, events=events)
 
     @classmethod
     def after(cls, earlier: Summary | None, messages: list[Message]) -> "History":
         known = earlier.header.following if earlier and earlier.header.total else ()
-        last = _total(earlier)
-        numbers = (*known, *range(last + 1, last + 1 + len(messages)))
-        return cls(list(map(_numbered, messages, numbers)), earlier, earlier.identity if earlier else Identity())
+        last, task = _total(earlier), None
+        history = cls([], earlier, earlier.identity if earlier else Identity())
+        for place, message in enumerate(messages):
+            number = known[place] if place < len(known) else last + 1
+            if message.role == "user" and (found := parse_task(message.text)):
+                task = _restored(*found, number)
+                message = task.requests[0]
+                history.handed_over.extend(rest := [*task.requests[1:], *task.steps()])
+                history.notes.extend(task.notes)
+                last = max([last, *(other.number for other in (*rest, *task.notes))])
+                if task.last_step and place == len(messages) - 1:
+                    rest[-1].calls[0].is_unread = True
+            history.messages.append(_numbered(message, number))
+            last = max(last, number)
+        return replace(history, task=task)
 
     @property
     def entries(self) -> list[Message]:
-        return self.earlier.entries if self.earlier else []
+        return [*(self.earlier.entries if self.earlier else ()), *self.notes]
+
+    @property
+    def earlier_calls(self) -> list[CallMade]:
+        return self.earlier.calls if self.earlier else []
+
+    @property
+    def earlier_total(self) -> int:
+        return _total(self.earlier)
+
+    @property
+    def with_handed_over(self) -> list[Message]:
+        """The messages, with those that a task stands for in their places."""
+        if not self.task:
+            return self.messages
+        # With --keep-last, a request may stand both by itself and in its task.
+        distinct = {(m.number, m.text or id(m)): m for m in (*self.messages, *self.handed_over)}
+        return sorted(distinct.values(), key=lambda message: message.number)
 
     @property
     def total(self) -> int:
-        return max([_total(self.earlier), *(message.number for message in self.messages)])
+        return max([self.earlier_total, *(m.number for m in (*self.messages, *self.handed_over, *self.notes))])
+
+
+def _restored(before: str, task: OpenTask, after: str, start: int) -> OpenTask:
+    """The task as it stands at this number. Roles that must alternate may have put other words in its message."""
+    requests = list(task.requests)
+    requests[0] = replace(requests[0], text="\n\n".join(filter(None, [before, requests[0].text])))
+    requests[-1] = replace(requests[-1], text="\n\n".join(filter(None, [requests[-1].text, after])))
+    return replace(task, requests=requests).moved(start - task.start)
 
 
 def relative_to(project: str | None, text: str) -> str:

@@ -9,6 +9,7 @@ from compactor.chat import Message
 from compactor.summary.budget import LAST_TURNS_SHARE, UNANSWERED_SHARE, Budget
 from compactor.summary.identity import take_blocks
 from compactor.summary.markup import ACKNOWLEDGEMENT
+from compactor.summary.task import OpenTask
 from compactor.tokens import count_tokens
 
 # Gives a message's text in at most so many tokens.
@@ -29,15 +30,18 @@ MARK_TOKENS = {True: 60, False: 22}
 @dataclass(frozen=True)
 class LastTurns:
     messages: list[Message]
-    # The number of an unanswered request that was too long to keep whole.
-    shortened: int | None = None
+    # The numbers of open requests that were too long to keep whole.
+    shortened: frozenset[int] = frozenset()
+    # It comes last, as one message of the user's.
+    task: OpenTask | None = None
     # Whether the assistant says a word between the summary and a first message of the user's.
     acknowledges: bool = False
 
     @property
     def following(self) -> list[Message]:
-        is_needed = self.acknowledges and self.messages and self.messages[0].role == "user"
-        return [Message("assistant", ACKNOWLEDGEMENT), *self.messages] if is_needed else self.messages
+        messages = [*self.messages, Message("user", self.task.render())] if self.task else self.messages
+        is_needed = self.acknowledges and messages and messages[0].role == "user"
+        return [Message("assistant", ACKNOWLEDGEMENT), *messages] if is_needed else messages
 
     @cached_property
     def tokens(self) -> int:
@@ -45,14 +49,29 @@ class LastTurns:
 
     @property
     def numbers(self) -> tuple[int, ...]:
-        return tuple(message.number for message in self.messages)
+        """One for each message that follows."""
+        return tuple(message.number for message in (*self.messages, *(self.task.requests[:1] if self.task else ())))
+
+    @property
+    def whole(self) -> set[int]:
+        """The numbers of all that follows word for word."""
+        return {m.number for m in (*self.messages, *(self.task.requests if self.task else ()))} - self.shortened
+
+
+def before_task(messages: list[Message], task: OpenTask, budget: Budget) -> LastTurns:
+    """The task, after the exchange that led to it if that fits."""
+    if budget.keep_last is not None:
+        return LastTurns(_last_spoken(messages, budget.keep_last), task.shortened, task)
+    tokens = int(budget.tokens * LAST_TURNS_SHARE) if budget.has_headings else 0
+    tokens -= sum(count_tokens(request.text) for request in task.requests)
+    exchanges = exchanges_of([message for message in messages if message.number < task.start])[1 - EXCHANGES :]
+    return LastTurns(_text_only(_fitting(exchanges, tokens)), task.shortened, task)
 
 
 def choose_last_turns(messages: list[Message], budget: Budget, shorten: Shorten) -> LastTurns:
-    if (keep_last := budget.keep_last) is not None:
-        spoken = [message for message in messages if message.text and message.role != "summary"]
-        return LastTurns(_text_only(spoken[-keep_last:] if keep_last else []))
-    exchanges = _exchanges(messages)[-EXCHANGES:]
+    if budget.keep_last is not None:
+        return LastTurns(_last_spoken(messages, budget.keep_last))
+    exchanges = exchanges_of(messages)[-EXCHANGES:]
     tokens = int(budget.tokens * LAST_TURNS_SHARE) if budget.has_headings else 0
     if not (request := unanswered_request(messages)):
         return LastTurns(_text_only(_fitting(exchanges, tokens)))
@@ -62,7 +81,7 @@ def choose_last_turns(messages: list[Message], budget: Budget, shorten: Shorten)
         # Where the request is nearly all of the chat, the summary has no use for the other half.
         limit = max(limit, int(budget.tokens * 0.95) - (budget.source - size) - MARK_TOKENS[budget.has_headings])
         if size > limit and (text := shorten(take_blocks([request])[0][0], limit)):
-            return LastTurns(_text_only([replace(request, text=text)]), request.number)
+            return LastTurns(_text_only([replace(request, text=text)]), frozenset({request.number}))
     asked_size = sum(count_tokens(message.text) for message in asked_before)
     if size + asked_size > tokens:
         return LastTurns(_text_only([request]))
@@ -70,11 +89,16 @@ def choose_last_turns(messages: list[Message], budget: Budget, shorten: Shorten)
 
 
 def unanswered_request(messages: list[Message]) -> Message | None:
-    return next((requests[-1] for requests, answer in _exchanges(messages)[-1:] if answer is None), None)
+    return next((requests[-1] for requests, answer in exchanges_of(messages)[-1:] if answer is None), None)
 
 
 def is_for_the_app(message: Message) -> bool:
     return message.role == "user" and len(message.text) < 200 and bool(_FOR_THE_APP.fullmatch(message.text.strip()))
+
+
+def _last_spoken(messages: list[Message], count: int) -> list[Message]:
+    spoken = [message for message in messages if message.text and message.role != "summary"]
+    return _text_only(spoken[-count:] if count else [])
 
 
 def _text_only(messages: list[Message]) -> list[Message]:
@@ -91,7 +115,7 @@ def _fitting(exchanges: list[Exchange], tokens: int) -> list[Message]:
     return kept
 
 
-def _exchanges(messages: list[Message]) -> list[Exchange]:
+def exchanges_of(messages: list[Message]) -> list[Exchange]:
     """Each run of requests, with its final answer: the assistant's last message, if no call followed its text."""
     exchanges: list[Exchange] = []
     is_open = False

@@ -1,31 +1,29 @@
 """Read one of our own summaries back from its Markdown."""
 
 import re
-from dataclasses import replace
 
-from compactor.chat import Chat, Message, Speaker
+from compactor.chat import Chat, Message
 from compactor.summary.calls_made import CallMade
+from compactor.summary.entries import parse_entries
 from compactor.summary.header import parse_header
 from compactor.summary.identity import Identity
 from compactor.summary.markup import (
     ACKNOWLEDGEMENT,
     CALLS,
     CONVERSATION,
+    FROM_CALLS,
     IDENTITY_CLOSE,
     IDENTITY_OPEN,
     LATEST_ANSWER,
     NUMBERED_LABEL,
-    SPEAKER_LABELS,
     STATE,
     TITLE,
 )
+from compactor.summary.state import State, take_state
 from compactor.summary.summary import Summary
 
 # A result converted to Markdown and pasted into a chat box starts with a few lines of its own.
 _PASTED_OPENING = re.compile(r"\s*(?:(?:# [^\n]*\s+)?\*\*(?:User|Assistant):\*\*\s*)?")
-# Format 1 has days in other forms than 2026-03-02, too.
-_DAY = re.compile(r"\[(?=[^\]]*\d)[^\]]{1,70}\]")
-_ROLES = {label: role for role, label in SPEAKER_LABELS.items()}
 
 
 def parse_summary(text: str) -> Summary | None:
@@ -41,9 +39,9 @@ def parse_summary(text: str) -> Summary | None:
     if not (found := parse_header(text, start)):
         return None
     header, end = found
-    entries, calls = _parse_body(text[end:].split("\n"))
+    entries, calls, state = _parse_body(text[end:])
     is_short = len(NUMBERED_LABEL.findall(text, end)) < len(entries)
-    return Summary(header, identity, entries, calls, has_short_labels=is_short)
+    return Summary(header, identity, entries, calls, state, has_short_labels=is_short)
 
 
 def is_untouched_result(chat: Chat) -> bool | None:
@@ -59,30 +57,17 @@ def after_summary(messages: list[Message]) -> list[Message]:
     return messages[2 if is_acknowledged else 1 :]
 
 
-def _parse_body(lines: list[str]) -> tuple[list[Message], list[CallMade]]:
-    speakers: dict[str, tuple[Speaker, str | None]] = {label: (role, None) for label, role in _ROLES.items()}
-    entries: list[tuple[Message, list[str]]] = []
+def _parse_body(text: str) -> tuple[list[Message], list[CallMade], State]:
+    text, _, section = text.partition(f"\n{FROM_CALLS}\n")
+    state, after = take_state(section)
+    spoken: list[str] = []
     calls: list[CallMade] = []
-    section, day, number = CONVERSATION, None, 0
-    for line, next_line in zip(lines, [*lines[1:], ""], strict=True):
-        short, colon, rest = line.partition(": ")
+    current = CONVERSATION
+    for line in f"{text}\n{after}".split("\n"):
         if line in (CONVERSATION, CALLS, STATE):
-            section = line
-        elif section == STATE and line.startswith(LATEST_ANSWER.partition("{")[0]):
-            continue
-        elif section != CONVERSATION and (made := CallMade.parse(line)):
+            current = line
+        elif current != CONVERSATION and line.startswith("- ") and (made := CallMade.parse(line)):
             calls.append(made)
-        elif _DAY.fullmatch(line) and (NUMBERED_LABEL.match(next_line) or next_line.partition(": ")[0] in speakers):
-            day = line[1:-1]
-        elif label := NUMBERED_LABEL.match(line):
-            number, role, name = int(label[1]), _ROLES[label[2]], label[3]
-            speakers[name or label[2]] = role, name
-            entries.append((Message(role, day=day, number=number, name=name), [line[label.end() :]]))
-        elif colon and short in speakers:
-            number, (role, name) = number + 1, speakers[short]
-            entries.append((Message(role, day=day, number=number, name=name), [rest]))
-        elif entries:
-            entries[-1][1].append(line)
-        elif line.strip():
-            entries.append((Message("summary", number=1), [line]))
-    return [replace(entry, text="\n".join(text).strip()) for entry, text in entries], calls
+        elif not (current == STATE and line.startswith(LATEST_ANSWER.partition("{")[0])):
+            spoken.append(line)
+    return parse_entries(spoken), calls, state

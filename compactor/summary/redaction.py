@@ -8,7 +8,7 @@ from compactor.summary.history import History
 
 
 def find_secrets(history: History) -> Secrets:
-    messages = [*history.superseded, *history.entries, *history.messages]
+    messages = [*history.superseded, *history.entries, *history.with_handed_over]
     return Secrets(message.with_calls() for message in messages)
 
 
@@ -24,7 +24,9 @@ def masked(history: History, secrets: Secrets) -> History:
     return replace(
         history,
         messages=each(history.messages),
-        earlier=history.earlier and replace(history.earlier, entries=each(history.entries)),
+        earlier=history.earlier and replace(history.earlier, entries=each(history.earlier.entries)),
+        handed_over=each(history.handed_over),
+        notes=each(history.notes),
         identity=replace(history.identity, rules=rules),
         superseded=each(history.superseded),
     )

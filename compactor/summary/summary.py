@@ -6,6 +6,7 @@ from compactor.chat import Message
 from compactor.summary.calls_made import CallMade
 from compactor.summary.header import Header
 from compactor.summary.identity import Identity
+from compactor.summary.state import State
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Summary:
     # What is kept of each message, in order.
     entries: list[Message] = field(default_factory=list)
     calls: list[CallMade] = field(default_factory=list)
+    state: State = field(default_factory=State)
     # Entries from this message on are shown as "Where things stand".
     state_from: int | None = None
     # The number of a final answer that follows, where it says best where things stand.

@@ -15,14 +15,14 @@ LONGEST_SUPERSEDED_QUESTION = 600
 
 def turns_of(history: History, last: LastTurns) -> tuple[list[Turn], dict[int, Rule]]:
     """In order of events, and the carried rules by their place among them."""
-    kinds: dict[int | None, TurnKind] = dict.fromkeys(last.numbers, "following")
-    kinds[last.shortened] = "rules only"
+    kinds: dict[int, TurnKind] = dict.fromkeys(last.whole, "following")
+    kinds |= dict.fromkeys(last.shortened, "rules only")
     rules = {rule_turn(rule): rule for rule in history.identity.rules}
     turns = [
         *rules,
         *(Turn(_readied(message, None), "rules only") for message in history.superseded if _may_hold_rules(message)),
         *(Turn(entry, "entry") for entry in history.entries),
-        *(Turn(_readied(m, history.project), kinds.get(m.number, "new")) for m in history.messages),
+        *(Turn(_readied(m, history.project), kinds.get(m.number, "new")) for m in history.with_handed_over),
     ]
     turns.sort(key=lambda turn: turn.message.number)
     return turns, {place: rules[turn] for place, turn in enumerate(turns) if turn in rules}
