@@ -58,8 +58,10 @@ def compact(
     force: bool = option(FILES, "--force", "Compact again; let -o replace a file."),
     if_over: str | None = option(FILES, "--if-over SIZE", "Skip smaller chats: 70% of the window, or 50000."),
     ratio: str | None = option(KEEP, "--ratio R", "The most to keep, like 0.25 or 25% (default: 40%)."),
+    fit: int | None = option(KEEP, "--fit N", "In place of the ratio: as much as fits in N tokens."),
     max_tokens: int | None = option(KEEP, "--max-tokens N", "A hard limit on the new chat, or on --search."),
     keep_last: int | None = option(KEEP, "--keep-last N", "Keep exactly the last N messages whole."),
+    keep_steps: int | None = option(KEEP, "--keep-steps N", "Keep the last N tool calls as real calls (APIs)."),
     pin: list[str] | None = option(KEEP, "--pin TEXT", "Keep this text word for word. Repeatable."),
     focus: str | None = option(KEEP, "--focus TEXT", "Favour this topic."),
     strip_only: bool = option(KEEP, "--strip-only", "Filter, and keep every remaining message whole."),
@@ -118,10 +120,14 @@ def compact(
             return run_lookup(_inputs(paths, latest=latest), asked, quiet=quiet)
         if jobs is not None and jobs < 1:
             raise UsageError("jobs must be at least 1")
+        if fit is not None and ratio is not None:
+            raise UsageError("--fit takes the place of --ratio; give one of them")
         settings = Settings(
             ratio=DEFAULT_RATIO if ratio is None else parse_ratio(ratio),
             max_tokens=max_tokens,
+            fit=fit,
             keep_last=keep_last,
+            keep_steps=keep_steps or 0,
             pins=tuple(pin or ()),
             focus=focus,
             strip_only=strip_only,

@@ -118,7 +118,7 @@ def _row(label: str, text: str, style: str = "") -> Line:
 
 def _size_lines(tokens: Tokens, *, bars: bool) -> list[Line]:
     width = len(f"{max(tokens.original, tokens.result):,}")
-    share = f"  {tokens.result / max(1, tokens.filtered):.0%} of filtered"
+    share = f"  {tokens.ratio:.0%} of filtered" + f", and {tokens.handover:,} for the open task" * bool(tokens.handover)
     rows = [
         ("Original", tokens.original, "blue", ""),
         ("Filtered", tokens.filtered, "cyan", ""),

@@ -39,7 +39,7 @@ class Outcome:
     def ratio(self) -> float | None:
         if self.status not in ("written", "planned") or not self.tokens or not self.tokens.filtered:
             return None
-        return self.tokens.result / self.tokens.filtered
+        return self.tokens.ratio
 
     @property
     def has_failed(self) -> bool:

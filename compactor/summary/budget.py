@@ -103,7 +103,7 @@ class Budget:
     def rules_room(self, free: int) -> int:
         return min(int(self.tokens * RULES_SHARE), free - IDENTITY_MARK_TOKENS) if self.tokens > HEADINGS_FROM else 0
 
-    def calls_room(self, free: int, *, essential: int, total: int) -> int:
-        """What edits, commits and failures need, or more where the chat is mostly calls."""
+    def calls_room(self, free: int, *, essential: int, total: int, stated: int) -> int:
+        """What edits, commits and failures need, or more where the chat is mostly calls, less the `stated` tokens."""
         by_share = int(free * CALLS_WEIGHT * total / max(1, self.source))
-        return max(0, min(total, max(min(essential, int(free * ESSENTIAL_CALLS_SHARE)), by_share)))
+        return max(0, min(total, max(min(essential, int(free * ESSENTIAL_CALLS_SHARE)), by_share)) - stated)

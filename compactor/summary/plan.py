@@ -107,7 +107,9 @@ def plan_summary(history: History, budget: Budget, wishes: Wishes, shorten: Shor
     frame = _with_layout(replace(frame, state=state), turns, budget, has_calls=bool(calls.tokens or state))
 
     free = room - (frame_tokens := size_of(frame))
-    calls_room = budget.calls_room(free, essential=calls.essential_tokens, total=calls.tokens)
+    calls_room = budget.calls_room(
+        free, essential=calls.essential_tokens, total=calls.tokens, stated=count_tokens(state.render())
+    )
     label_tokens = SHORT_LABEL_TOKENS if frame.has_short_labels else NUMBERED_LABEL_TOKENS
     focus = wishes.focus and secrets.mask(wishes.focus)[0]
     brief = Brief(transcript, max(0, free - calls_room), label_tokens, pinning, frame.state_from, focus)
