@@ -15,9 +15,13 @@ COMMAND = (sys.executable, "-m", "compactor")
 
 
 class Result(NamedTuple):
-    # The new chat's messages, without system prompts.
-    texts: list[str]
+    # The new chat, without system prompts.
+    messages: list[dict[str, str]]
     report: dict[str, Any]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message["content"] for message in self.messages)
 
 
 def read_rows(path: Path) -> list[dict[str, Any]]:
@@ -47,4 +51,5 @@ def compact_all(files: list[tuple[str, bytes]], flags: Sequence[str], command: S
 def _result(folder: Path, report: dict[str, Any]) -> Result:
     record = json.loads((folder / report["output"]).read_bytes())
     messages = record["messages"] if isinstance(record, dict) else record
-    return Result([m.get("content") or "" for m in messages if m["role"] in ("user", "assistant")], report)
+    spoken = [message for message in messages if message["role"] in ("user", "assistant")]
+    return Result([{"role": m["role"], "content": m.get("content") or ""} for m in spoken], report)

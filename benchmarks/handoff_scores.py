@@ -55,8 +55,7 @@ def cases() -> list[Case]:
 
 def whole_chat_checks(chosen: list[Case], flags: Sequence[str] = (), command: Sequence[str] = COMMAND) -> list[Check]:
     results = compact_all([(case["file"], handoff_chat(case["file"])) for case in chosen], flags, command)
-    texts = ["\n\n".join(result.texts) for result in results]
-    return [check for case, text in zip(chosen, texts, strict=True) for check in checks_of(case, text)]
+    return [check for case, result in zip(chosen, results, strict=True) for check in checks_of(case, result.text)]
 
 
 def checks_of(case: Case, text: str) -> Iterator[Check]:
@@ -83,8 +82,7 @@ def checks_of(case: Case, text: str) -> Iterator[Check]:
 def score_cuts() -> dict[str, float]:
     cuts = read_rows(HANDOFF / "cuts.jsonl.gz")
     results = compact_all([(cut["id"], handoff_chat(cut["id"], cut["keep"])) for cut in cuts], ())
-    texts = ["\n\n".join(result.texts) for result in results]
-    checks = [check for cut, text in zip(cuts, texts, strict=True) for check in _cut_checks(cut, text)]
+    checks = [check for cut, result in zip(cuts, results, strict=True) for check in _cut_checks(cut, result.text)]
     sizes = [result.report["tokens"].get("handover", 0) for result in results]
     return shares(checks) | {"median hand-over tokens": median(sizes)}
 

@@ -26,7 +26,7 @@ def score_retention(flags: Sequence[str] = ()) -> dict[str, float]:
         files = [("chat.json", json.dumps({"messages": chat["messages"]}).encode()) for chat in chats]
         kept = []
         for chat, result in zip(chats, compact_all(files, flags), strict=True):
-            text = _phrase("\n".join(result.texts))
+            text = _phrase(result.text)
             for fact in chat["facts"]:
                 kept.append(_phrase(fact["a"]) in text)
                 stale += not kept[-1] and any(_phrase(old) in text for old in fact.get("stale", ()))

@@ -10,6 +10,7 @@ sumy and LLMLingua-2 are measured if they are installed: `pip install -e ".[peer
 """
 
 import argparse
+import compileall
 import math
 import platform
 import tempfile
@@ -76,6 +77,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
+    # As pip does for any install but an editable one.
+    compileall.compile_dir(Path(__file__).parents[1] / "compactor", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.rounds)
         inputs = Inputs(Path(folder), options.chats, options.session, options.scale, options.big_mb or 500)

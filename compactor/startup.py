@@ -1,6 +1,7 @@
 """Settings for a process that is all ours: the command's, or a worker's. The Python API leaves its host alone."""
 
 import gc
+import os
 import signal
 import sys
 
@@ -10,5 +11,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def prepare_process() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Our arrays are small, and NumPy's threads would only take the other workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # An exit, unlike the default, removes temporary files and stops workers on its way.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

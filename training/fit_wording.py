@@ -17,12 +17,13 @@ from compactor.text.wording import BIAS, SCALES, UNIT, cues_of, kind_pairs
 
 SENTENCES = Path(__file__).parent / "sentences"
 # For each part of `Wording`: its label, and how much the sentences with other labels count against it. README.md
-# explains the labels; "real" is a real user's sentence that is no rule. A change of mind is often a rule too.
+# explains the labels; "real" is a real user's sentence that is no rule, and "reply" a real assistant's, which
+# does now and then limit or retract. A change of mind is often a rule too.
 AGAINST = {
-    "R": {"N": 1, "O": 1, "real": 1.5, "F": 1, "L": 0.3, "U": 0.1},
-    "L": {"N": 0.2, "O": 0.7, "real": 0.2, "R": 0.4, "F": 0.2, "U": 0.2},
-    "F": {"N": 0.15, "O": 1, "real": 0.7, "R": 1, "L": 0.4, "U": 0.4},
-    "U": {"N": 0.2, "O": 0.7, "real": 0.3, "R": 0.5, "L": 0.2, "F": 0.4},
+    "R": {"N": 1, "O": 1, "real": 1.5, "reply": 0, "F": 1, "L": 0.3, "U": 0.1},
+    "L": {"N": 0.2, "O": 0.7, "real": 0.2, "reply": 0.05, "R": 0.4, "F": 0.2, "U": 0.2},
+    "F": {"N": 0.15, "O": 1, "real": 0.7, "reply": 0.5, "R": 1, "L": 0.4, "U": 0.4},
+    "U": {"N": 0.2, "O": 0.7, "real": 0.3, "reply": 0.1, "R": 0.5, "L": 0.2, "F": 0.4},
 }
 LOOSENESS = 20
 # A cue seen once says more about its sentence than about its kind.
@@ -30,6 +31,7 @@ LEAST_SEEN = 2
 SMALLEST_WEIGHT = 0.25
 BIAS_SCALE = 0.3
 LONGEST_TYPED = 1500
+REPLY_SENTENCES = 2
 SHARED = "*"
 
 
@@ -48,6 +50,9 @@ def real(chats: list[LabelledChat]) -> list[Example]:
     examples = []
     for chat in chats:
         for place, message in enumerate(chat.messages):
+            if message.role == "assistant":
+                replies = (s.text for s in split_statements(message.text)[:REPLY_SENTENCES] if not s.block)
+                examples += (Example(ENGLISH, "reply", text) for text in replies)
             is_typed = message.role == "user" and len(message.text) < LONGEST_TYPED
             for statement in split_statements(message.text) if is_typed else ():
                 statement.turn = place

@@ -6,15 +6,15 @@ from dataclasses import replace
 from compactor.chat import Message
 from compactor.llm.merging import merge
 from compactor.offline.offer import make_offer
-from compactor.offline.selection import Selection
+from compactor.offline.selection import Quota, Selection
 from compactor.offline.summariser import entries_of
 from compactor.summary.engine import Brief, Usage
 from compactor.transcript.trimming import trim_transcript
 
 # What the model chose to say outweighs all but the best of what it left out, whose weight is at most 1.
-WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 1.5
+WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 0.5
 # A text that takes no more than this of the room is kept whole.
-FITS = 0.85
+FITS = 1.2
 # In rare words, for each of its tokens.
 WRITTEN_BASE = 0.3
 
@@ -33,20 +33,23 @@ class ModelDraft:
         merged = merge(brief.transcript, {number: "\n".join(own) for number, own in texts.items()}, rules)
         self._written, self._fuller = set(merged.written), merged.fuller
         offer = make_offer(brief, weightless=merged.said)
-        for statement in (*merged.written, *merged.distorted):
-            if not statement.is_lead_in and statement not in brief.pinning.pinned:
-                offer.weights[statement.index] += WRITTEN_WEIGHT
-                offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
+        for statement in brief.transcript.statements:
+            if statement.is_reworded:
+                offer.bases[statement.index] = 0
+        chosen = [s for s in (*merged.written, *merged.verbatim) if not (s.is_lead_in or s in brief.pinning.pinned)]
+        for statement in chosen:
+            offer.weights[statement.index] += WRITTEN_WEIGHT
+            offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
         for statement in merged.lacking:
             offer.weights[statement.index] += LACKING_WEIGHT
-        if sum(offer.costs[s.index] for s in merged.written) + brief.label_tokens * len(texts) <= FITS * brief.tokens:
-            offer.first += merged.written
+        if sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts) <= FITS * brief.tokens:
+            offer.first.insert(1, Quota(sorted(chosen, key=lambda statement: -offer.weights[statement.index])))
         self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:
         chosen, turns = set(self._selection.within(tokens)), self._transcript.turns
         # Where the chat's own statement had to be kept, the model's shorter one would only repeat it.
-        repeats = {written for written in chosen & self._fuller.keys() if self._fuller[written] in chosen}
+        repeats = {written for written in chosen & self._fuller.keys() if chosen.issuperset(self._fuller[written])}
         for written in self._fuller:
             written.is_reworded = written in repeats
         restored = sum(turns[statement.turn].message.number in self._covered for statement in chosen - self._written)

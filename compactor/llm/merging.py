@@ -5,6 +5,7 @@ the model's, or stands beside it.
 """
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -14,11 +15,14 @@ from compactor.text.languages import Lexicon
 from compactor.text.statement import Statement
 from compactor.text.walker import split_statements
 from compactor.transcript import Transcript, Turn
-from compactor.transcript.neighbours import tie_neighbours
+from compactor.transcript.claims import Effect
+from compactor.transcript.neighbours import LONGEST_GOVERNOR_WORDS, tie_neighbours
 
 # Shares of a statement's telling words: that another must have to stand for it, and to be all that it is made of.
-MOST_OF, ALL_OF = 0.5, 0.8
+MOST_OF, ALL_OF = 0.5, 0.7
 LIKEST = 6
+# In characters. Rewording so little saves nothing, and risks its meaning.
+SHORT_REQUEST = 120
 NEGATED_WORDS = 3
 # In log-odds.
 GOVERNS_FROM = -1.0
@@ -29,22 +33,27 @@ class Merged:
     written: list[Statement] = field(default_factory=list)
     # The chat's statements that the model has said as well as they do.
     said: set[Statement] = field(default_factory=set)
-    # Those whose meaning it changed, and those whose path, name or number it left out.
-    distorted: list[Statement] = field(default_factory=list)
+    # Those that it chose, but that stand in their own words: a short request, or one whose meaning it changed.
+    verbatim: list[Statement] = field(default_factory=list)
+    # Those whose path, name or number it left out.
     lacking: list[Statement] = field(default_factory=list)
-    # For each of the model's that only shortens one of the chat's, that one.
-    fuller: dict[Statement, Statement] = field(default_factory=dict)
+    # For each of the model's that only shortens some of the chat's, those.
+    fuller: dict[Statement, list[Statement]] = field(default_factory=dict)
 
 
 def merge(transcript: Transcript, entries: dict[int, str], rules: set[Statement]) -> Merged:
     """`entries` is the model's text by message number. A rule is never left to the model's words."""
     merger = _Merger(transcript, rules)
     for turn in transcript.turns:
-        if turn.kind == "new" and turn.statements and turn.message.number in entries:
+        if turn.kind != "new" or not turn.statements or turn.message.number not in entries:
+            continue
+        if turn.is_users and len(turn.message.text) <= SHORT_REQUEST:
+            merger.merged.verbatim += [statement for statement in turn.statements if not statement.is_filler]
+        else:
             merger.add(turn, split_statements(entries[turn.message.number]))
-    merger.carry_ties_over()
-    merger.find_lost_details()
     transcript.renumber()
+    merger.carry_ties_over({place for place, turn in enumerate(transcript.turns) if turn.message.number in entries})
+    merger.find_lost_details()
     return merger.merged
 
 
@@ -83,10 +92,10 @@ class _Merger:
         if drawn and gist.share_in(drawn[0][1]) > MOST_OF:
             source = drawn[0][0]
             if source in self.rules or _distorts(statement, source, self.lexicon, is_strict=turn.is_users):
-                self.merged.distorted.append(source)
+                self.merged.verbatim.append(source)
                 return False
-            if gist.share_in(drawn[0][1]) >= ALL_OF:
-                self.merged.fuller[statement] = source
+        if gist.share_in(Gist(frozenset().union(*(its.stems for _, its in drawn)), gist.is_negated)) >= ALL_OF:
+            self.merged.fuller[statement] = [source for source, _ in drawn]
         for source, its in drawn:
             source.is_reworded = source not in self.rules
             if its.share_in(gist) >= MOST_OF and gist.is_negated >= its.is_negated and source not in self.rules:
@@ -105,30 +114,46 @@ class _Merger:
                 self.merged.said.discard(source)
                 self.merged.lacking.append(source)
 
-    def carry_ties_over(self) -> None:
+    def carry_ties_over(self, chosen: Container[int]) -> None:
+        """`chosen` has the places of the turns that the model has an entry for."""
         for statement, sources in self._sources.items():
             is_users = self.transcript.turns[statement.turn].is_users
             for source in sources:
-                for governor in (*source.needs, *(source.passage if is_users else ())):
-                    if found := self._for_model(governor, source, is_users):
-                        statement.need(*[found] * (found is not self.merged.fuller.get(statement)))
+                governors = (*source.needs, *(source.passage if is_users else ()))
+                statement.need(*(other for other in governors if self._still_governs(other, source, is_users)))
         for statement in self.transcript.statements:
-            statement.needs = tuple(dict.fromkeys(self._stand_ins.get(need, need) for need in statement.needs))
+            needs, statement.needs = statement.needs, ()
+            for need in needs:
+                # Where the model passed over a question's answer, the jump in the numbers shows it.
+                is_cut = need.turn > statement.turn and need.turn not in chosen and statement.turn in chosen
+                if not is_cut or self._is_revision(need, statement):
+                    statement.need(self._stand_in(need, statement))
             statement.passage = tuple(self._stand_ins.get(member, member) for member in statement.passage)
 
-    def _for_model(self, governor: Statement, source: Statement, is_users: bool) -> Statement | None:
-        """The model has its own ways to name a subject or give an answer, but may not leave out what qualifies."""
+    def _still_governs(self, governor: Statement, source: Statement, is_users: bool) -> bool:
+        """The model has its own ways to name a subject, but may not leave out what qualifies."""
+        if governor in self._stand_ins or (is_users and governor is source.parent):
+            return True
+        is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM and (is_users or not governor.is_lead_in)
+        if effects := self._effects(governor, source):
+            return is_qualifier or effects != ["touches"]
+        is_near = is_users or len(governor.words) <= LONGEST_GOVERNOR_WORDS
+        is_qualifier = is_qualifier or (is_near and self.lexicon.qualifiers.found_in(governor.text, governor.words))
+        return is_qualifier or governor.turn != source.turn
+
+    def _stand_in(self, governor: Statement, of: Statement) -> Statement:
+        """The model's words for it. For a question or an answer, those that open its entry for that message."""
         if stand_in := self._stand_ins.get(governor):
             return stand_in
-        effects = [effect for by, effect in self.transcript.revisions.get(source, ()) if by is governor]
-        is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM
-        if effects:
-            return governor if is_qualifier or is_users or effects != ["touches"] else None
-        if governor.turn != source.turn:
-            return self._openings.get(governor.turn, governor)
-        is_qualifier = is_qualifier or self.lexicon.qualifiers.found_in(governor.text, governor.words)
-        is_parent_item = governor is source.parent and bool(governor.mark.strip("# ")) and bool(source.mark)
-        return governor if is_qualifier or is_parent_item or (is_users and governor in source.needs) else None
+        is_picked = bool(governor.mark) and of in self.transcript.replies
+        is_exact = governor.turn == of.turn or is_picked or self._is_revision(governor, of)
+        return governor if is_exact else self._openings.get(governor.turn, governor)
+
+    def _is_revision(self, later: Statement, of: Statement) -> bool:
+        return any(self._effects(later, source) for source in self._sources.get(of, [of]))
+
+    def _effects(self, later: Statement, earlier: Statement) -> list[Effect]:
+        return [effect for by, effect in self.transcript.revisions.get(earlier, ()) if by is later]
 
 
 def _distorts(written: Statement, source: Statement, lexicon: Lexicon, *, is_strict: bool) -> bool:

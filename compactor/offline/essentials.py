@@ -3,39 +3,33 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from compactor.room import take_what_fits
+from compactor.offline.selection import Quota
 from compactor.summary.engine import Brief
 from compactor.text.statement import Statement
 from compactor.transcript import Transcript, Turn
 from compactor.transcript.turn import is_work
 
 # Of the entries' room.
-RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.03, 0.07, 0.12
+RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.08, 0.1, 0.15
 # In log-odds. In an agent's work, most changes of mind are about the step in hand.
 RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
-CHARACTERS_PER_TOKEN = 4
 GOAL_STATEMENTS = 2
 
 
-def essentials(brief: Brief, is_repeat: list[bool]) -> list[Statement]:
+def essentials(brief: Brief, is_repeat: list[bool]) -> list[Quota]:
     """`is_repeat` tells for each statement whether a later one says it again."""
-
-    def within(share: float, ranked: list[Statement]) -> list[Statement]:
-        def cost(statement: Statement) -> int:
-            return sum(len(member.text) for member in statement.passage or [statement]) // CHARACTERS_PER_TOKEN
-
-        return take_what_fits((s for s in ranked if not is_repeat[s.index]), cost, int(brief.tokens * share))
-
     pinning = brief.pinning
-    ranked = [
-        *_governors_of_what_is_shown(brief),
-        *pinning.unpinned,
-        *within(RETRACTIONS_SHARE, _retractions(brief.transcript)),
-        *within(PICKS_SHARE, _picks(brief.transcript)),
-        *within(BEARINGS_SHARE, list(_bearings(brief))),
-        *within(POSSIBLE_RULES_SHARE, pinning.possible),
+    shared = [
+        (PICKS_SHARE, _picks(brief.transcript)),
+        (RETRACTIONS_SHARE, _retractions(brief.transcript)),
+        (BEARINGS_SHARE, _bearings(brief)),
+        (POSSIBLE_RULES_SHARE, pinning.possible),
     ]
-    return [statement for statement in dict.fromkeys(ranked) if statement not in pinning.pinned]
+    certain = [s for s in (*_governors_of_what_is_shown(brief), *pinning.unpinned) if s not in pinning.pinned]
+    return [Quota(certain)] + [
+        Quota([s for s in ranked if not (is_repeat[s.index] or s in pinning.pinned)], brief.tokens * share)
+        for share, ranked in shared
+    ]
 
 
 def _governors_of_what_is_shown(brief: Brief) -> Iterator[Statement]:

@@ -1,9 +1,11 @@
 """Greedy selection: take the statement that adds most for its tokens, with all that governs it, and repeat."""
 
 import heapq
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from compactor.text.statement import Statement
 
@@ -17,7 +19,14 @@ OVERHEAD = 2
 # A statement this close to the best that is waiting is taken without looking at that one again.
 GOOD_ENOUGH = 0.9
 # One that needs more than this waits until some of them are taken, so that long chains take linear time.
-MOST_AT_ONCE = 48
+MOST_AT_ONCE, MOST_AT_ONCE_FIRST = 48, 240
+
+
+class Quota(NamedTuple):
+    """Statements to take in this order, until they have taken so many tokens with what governs them."""
+
+    statements: list[Statement]
+    tokens: float = math.inf
 
 
 @dataclass
@@ -36,7 +45,7 @@ class Offer:
     given: list[Statement] = field(default_factory=list)
     pinned: set[Statement] = field(default_factory=set)
     # Taken before all else, in this order.
-    first: list[Statement] = field(default_factory=list)
+    first: list[Quota] = field(default_factory=list)
 
 
 class Selection:
@@ -52,6 +61,8 @@ class Selection:
         if tokens < self._spent or 0 < self._spent < 2000:
             # Undoing the last steps would leave too big a hole, or the scraps that filled the last gap would stay.
             self._restart()
+        if not self._spent:
+            self._take_first(tokens)
         self._fill(tokens)
         return self._chosen
 
@@ -71,8 +82,7 @@ class Selection:
         for statement in offer.pinned.difference(offer.given):
             self._taken[statement.index] = False
         self._opened.clear()
-        self._waiting = [(-1e9 + rank, statement.index) for rank, statement in enumerate(offer.first)]
-        self._waiting += [
+        self._waiting = [
             (-self._gain(index) / (cost + OVERHEAD), index)
             for index, (cost, weight) in enumerate(zip(offer.costs, offer.weights, strict=True))
             if weight
@@ -82,42 +92,56 @@ class Selection:
         offer = self.offer
         return offer.weights[index] * sum(map(self._values.__getitem__, offer.features[index]), offer.bases[index])
 
+    def _take_first(self, tokens: int) -> None:
+        for quota in self.offer.first:
+            limit = min(tokens, self._spent + quota.tokens)
+            for statement in quota.statements:
+                if limit - self._spent >= self.offer.costs[statement.index] and not self._taken[statement.index]:
+                    group = self._with_governors(statement, MOST_AT_ONCE_FIRST)
+                    if len(group) <= MOST_AT_ONCE_FIRST and (cost := self._cost(group)) <= limit - self._spent:
+                        self._choose(group, cost)
+
     def _fill(self, tokens: int) -> None:
         """A statement's worth mostly falls as others are taken, so it is looked at again only when it comes up."""
         heap, self._waiting = self._waiting, []
         heapq.heapify(heap)
         while heap and tokens - self._spent > 2 + tokens // 1000:
             entry = heapq.heappop(heap)
-            statement, is_first = self.offer.statements[entry[1]], entry[0] < -1e8
             if self._taken[entry[1]]:
                 continue
+            statement = self.offer.statements[entry[1]]
             group = self._with_governors(statement) if statement.needs or statement.passage else [statement]
-            if not is_first and all(member.text in self._said for member in group):
+            if all(member.text in self._said for member in group):
                 continue
             if len(group) > MOST_AT_ONCE:
                 self._blocked[group[len(group) // 2]].append(entry)
             elif (cost := self._cost(group)) > tokens - self._spent:
                 self._waiting.append(entry)
-            elif not is_first and heap and (score := self._score(group, cost)) < -heap[0][0] * GOOD_ENOUGH:
+            elif heap and (score := self._score(group, cost)) < -heap[0][0] * GOOD_ENOUGH:
                 heapq.heappush(heap, (-score, entry[1]))
             else:
-                self._take(group)
-                self._chosen += group
-                self._spent += cost
-                self._marks.append((self._spent, len(self._chosen)))
+                self._choose(group, cost)
                 for member in group if self._blocked else ():
                     for freed in self._blocked.pop(member, ()):
                         heapq.heappush(heap, freed)
         self._waiting += heap
 
-    def _with_governors(self, statement: Statement) -> list[Statement]:
-        group, taken, pinned = [statement], self._taken, self.offer.pinned
+    def _choose(self, group: list[Statement], cost: int) -> None:
+        self._take(group)
+        self._chosen += group
+        self._spent += cost
+        self._marks.append((self._spent, len(self._chosen)))
+
+    def _with_governors(self, statement: Statement, most: int = MOST_AT_ONCE) -> list[Statement]:
+        group, seen, taken, pinned = [statement], {statement}, self._taken, self.offer.pinned
         for member in group:
-            for other in (*member.needs, *member.passage):
-                is_said = other in pinned and not (other.turn == member.turn and other in member.needs)
-                if not (taken[other.index] or is_said or other in group):
+            for other in member.needs + member.passage:
+                if taken[other.index] or other in seen:
+                    continue
+                if other not in pinned or (other.turn == member.turn and other in member.needs):
                     group.append(other)
-            if len(group) > MOST_AT_ONCE:
+                    seen.add(other)
+            if len(group) > most:
                 break
         return group
 

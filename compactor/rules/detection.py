@@ -9,11 +9,12 @@ from compactor.fitted import read_table
 from compactor.text.details import exact_details
 from compactor.text.statement import Statement
 from compactor.transcript import Transcript, Turn
-from compactor.transcript.neighbours import is_frame
 
 # In log-odds. A sentence that falls a little short is not pinned, but is kept in its place before all else.
 PINNED_FROM, FAVOURED_FROM = 0.0, -3.5
 NO_CHANCE = -5.0
+# Beside a sentence that may show the orders to be someone else's, nothing is pinned.
+MAY_FRAME = -1.0
 PLAINLY_A_RULE = 4.0
 BINDING = frozenset(
     {"<always_do>", "<scope>", "<personal>", "<forbid>", "<must>", "<prefer>", "<stay>", "<lasting_verb>"}
@@ -46,6 +47,8 @@ SIGNALS: dict[str, Callable[[Said], float]] = {
         not said.asked and _wording(said.statement) > 0 and not BINDING.isdisjoint(said.statement.cues)
     ),
     "beside a task": lambda said: not said.asked and _is_beside_a_task(said.statement),
+    "asks for a task": lambda said: not said.asked and not TASK.isdisjoint(said.statement.cues),
+    "commas": lambda said: math.log1p(said.statement.text.count(", ")),
     "may be pasted": lambda said: said.statement.provenance == "doubtful",
     "message length": lambda said: math.log(max(1, len(said.turn.message.text) / USUAL_LENGTH)),
     "sentence length": lambda said: math.log(max(1, len(said.statement.text) / USUAL_SENTENCE)),
@@ -62,7 +65,8 @@ def _is_beside_a_task(statement: Statement) -> bool:
 
 def _wording(statement: Statement) -> float:
     """An order that opens with "Never" or stands under "Rules:" is a rule, however strange its other words are."""
-    is_plain = statement.provenance == "listed" or ("<always_do>" in statement.cues and statement.wording.rule > 0)
+    is_order = "<always_do>" in statement.cues and statement.wording.rule > 0 and not statement.is_question
+    is_plain = is_order or statement.provenance == "listed"
     return max(PLAINLY_A_RULE if is_plain else NO_CHANCE, statement.wording.rule)
 
 
@@ -112,4 +116,7 @@ def _is_framed(statement: Statement) -> bool:
     while parent:
         parents.append(parent)
         parent = parent.parent
-    return any(is_frame(other) and other.turn == statement.turn for other in (statement, *statement.needs, *parents))
+    near = (statement, *statement.needs, *statement.passage, *parents)
+    return any(
+        other.turn == statement.turn and other.wording.frame > max(MAY_FRAME, other.wording.rule) for other in near
+    )

@@ -108,6 +108,7 @@ def _with_governors(statement: Statement, transcript: Transcript) -> list[Statem
         governors = [need for need in member.needs if need.turn == member.turn]
         if own_turn.is_users:
             governors += _short_passage(member)
+            governors += [other for other in member.passage if other.wording.limit > max(0, other.wording.rule)]
             governors += transcript.replies.get(member, ())
             governors += [change for change, effect in transcript.revisions.get(member, ()) if effect != "touches"]
         waiting += [governor for governor in governors if governor not in quotation]

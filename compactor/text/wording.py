@@ -62,6 +62,9 @@ class Cues:
         self._run_on = re.compile(
             rf"[;；] ?|, (?:{any_of(joiners)} |(?={subjects}))| {any_of(joiners)} (?=we |you )", re.IGNORECASE
         )
+        # "Now, let's go on" changes nothing, where "It's 90 now" does.
+        openers = any_of(split_list(cue_file(language)["words"].get("openers", "")))
+        self._opener = re.compile(rf"(?:{openers}[,，、] ?)*", re.IGNORECASE)
         self._is_unspaced = bool(HAS_UNSPACED.search(lists["scope"][0]))
         self._kinds: dict[str, list[str]] = defaultdict(list)
         for kind, cues in lists.items():
@@ -101,7 +104,7 @@ class Cues:
 
     def cues_in(self, sentence: str) -> tuple[set[str], frozenset[str]]:
         """The sentence's words and phrases, and the kinds of cue among them."""
-        tokens = _tokens(sentence)
+        tokens = _tokens(self._opener.sub("", sentence, count=1))
         marked = ["^", *tokens, "$"]
         cues = {*tokens, *map(" ".join, pairwise(marked))}
         later: list[set[str]] = []

@@ -18,9 +18,8 @@ FRAMED_NEIGHBOURS = 8
 
 def may_govern(statement: Statement, lexicon: Lexicon, *, is_opening: bool) -> bool:
     """A quick test, which spares most of an assistant's sentences a closer look."""
-    if len(statement.words) > LONGEST_GOVERNOR_WORDS and statement.text.isascii():
-        return False
-    return is_opening or lexicon.governors.found_in(statement.text, statement.words)
+    is_short = len(statement.words) <= LONGEST_GOVERNOR_WORDS or not statement.text.isascii()
+    return is_opening or (is_short and lexicon.governors.found_in(statement.text, statement.words))
 
 
 def is_frame(statement: Statement) -> bool:
@@ -55,12 +54,16 @@ def tie_neighbours(statements: list[Statement], lexicon: Lexicon) -> None:
         if after.block or after.mark or after.continues:
             continue
         is_near = before.paragraph == after.paragraph
-        if lexicon.pronoun.opens(after.text, after.words) or _limits(after, lexicon):
+        is_limit = _limits(after, lexicon)
+        if is_limit or lexicon.pronoun.opens(after.text, after.words):
             after.need(before)
-        if _limits(after, lexicon) and (is_near or not after.is_lead_in):
+        if is_limit and not after.is_lead_in:
             for limited in [before] if is_near else _list_ending_with(said, place):
                 limited.need(after)
-        elif is_near and not after.passage and not after.is_question and _is_fragment(after, lexicon):
+        elif is_near and not (after.passage or after.is_question or after.is_lead_in) and _is_fragment(after, lexicon):
+            before.need(after)
+        if is_near and before.wording.undo > SURELY_GOVERNS and not (after.is_question or after.is_lead_in):
+            # What is right usually follows "I was wrong".
             before.need(after)
         if before.wording.limit > max(LIMITS_FROM, before.wording.rule) and not (before.needs or after.is_question):
             after.need(before)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from compactor.text.languages import Lexicon
 from compactor.text.statement import Statement
+from compactor.text.subjects import subjects_of
 from compactor.text.words import stem
 from compactor.transcript.claims import RULE_FROM, Claim, Effect, claim_of, effect_of, topic_words
 from compactor.transcript.neighbours import is_frame
@@ -17,8 +18,11 @@ MOST_REVISIONS = 3
 SURELY_UNDOES = -0.3
 # In an agent's work, most changes of mind are about the task in hand.
 SURELY_UNDOES_IN_WORK = 1.5
-LAST_RULES = 3
+# The same for a sentence on a rule's subject, where less doubt is enough.
+MAY_UNDO, MAY_UNDO_IN_WORK = -2.0, 0.0
+LAST_RULES, RULES_PER_SUBJECT = 3, 2
 LONGEST_AFTERTHOUGHT = 60
+STRENGTHS = ("touches", "amends", "replaces")
 
 
 class Revision(NamedTuple):
@@ -43,13 +47,16 @@ class _Reviser:
 
     def __init__(self, turns: list[Turn], lexicon: Lexicon) -> None:
         self.turns, self.lexicon = turns, lexicon
-        self._surely_undoes = SURELY_UNDOES_IN_WORK if is_work(turns) else SURELY_UNDOES
+        self._surely_undoes, self._may_undo = (
+            (SURELY_UNDOES_IN_WORK, MAY_UNDO_IN_WORK) if is_work(turns) else (SURELY_UNDOES, MAY_UNDO)
+        )
         self.revisions: Revisions = {}
         self._rules: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=RULES_PER_TOPIC))
         self._others: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=VALUES_PER_TOPIC))
         # Bans such as "Don't push yet", by what they hold back.
         self._holds: dict[str, Statement] = {}
         self._last_rules: dict[object, deque[Statement]] = defaultdict(lambda: deque(maxlen=LAST_RULES))
+        self._on_subject: dict[object, deque[Statement]] = defaultdict(lambda: deque(maxlen=RULES_PER_SUBJECT))
         self._last_turn: dict[tuple[str, str | None], Turn] = {}
 
     def visit(self, turn: Turn) -> None:
@@ -58,10 +65,10 @@ class _Reviser:
                 continue
             if turn.is_users and self._holds:
                 self._release_hold(statement)
-            if claim := claim_of(
-                statement, self.lexicon, is_users=turn.is_users, is_rule=_sounds_like_rule(statement, turn)
-            ):
-                is_placed = self._revise_by_words(claim, turn)
+            is_placed = turn.is_users and self._revise_by_subject(statement, turn)
+            is_rule = _sounds_like_rule(statement, turn)
+            if claim := claim_of(statement, self.lexicon, is_users=turn.is_users, is_rule=is_rule):
+                is_placed |= self._revise_by_words(claim, turn)
                 if claim.undoes and not (is_placed or statement.is_question):
                     self._revise_by_place(statement, turn)
                 self._remember(claim, turn)
@@ -86,6 +93,18 @@ class _Reviser:
                 self._add(earlier.statement, claim.statement, effect if is_own else "touches")
                 is_placed |= earlier.is_rule and is_own
         return is_placed
+
+    def _revise_by_subject(self, statement: Statement, turn: Turn) -> bool:
+        """ "Pull in any library" bears on "Add no dependencies". Whether it was about an earlier rule."""
+        wording = statement.wording
+        if not self._on_subject or statement.is_question or max(wording.undo, wording.limit) < self._may_undo:
+            return False
+        rules = [
+            rule for subject in subjects_of(statement) for rule in self._on_subject.get((turn.speaker, subject), ())
+        ]
+        for rule in rules:
+            self._add(rule, statement, "amends")
+        return bool(rules)
 
     def _revise_by_place(self, statement: Statement, turn: Turn) -> None:
         """With no word to go by, as in "Forget that", it may be about any of the speaker's last rules and messages."""
@@ -118,8 +137,11 @@ class _Reviser:
         statement = claim.statement
         for topic in claim.topics:
             (self._rules if claim.is_rule else self._others)[topic].append(claim)
-        if claim.is_rule and not claim.undoes:
+        if claim.is_rule and (statement.wording.rule > 0 or not claim.undoes):
             self._last_rules[turn.speaker].append(statement)
+        if claim.is_rule and (statement.wording.rule > 0 or turn.kind == "rule"):
+            for subject in subjects_of(statement):
+                self._on_subject[turn.speaker, subject].append(statement)
         if claim.is_ban and claim.topics and self.lexicon.for_now.search(statement.text):
             self._holds[claim.topics[0]] = statement
 
@@ -128,7 +150,7 @@ class _Reviser:
             effect = "touches"
         revisions = self.revisions.setdefault(earlier, [])
         known = next((revision for revision in revisions if revision.by is later), None)
-        if known and (effect == "touches" or known.effect != "touches"):
+        if known and STRENGTHS.index(effect) <= STRENGTHS.index(known.effect):
             return
         if known or len(revisions) >= MOST_REVISIONS:
             # The first and the last matter most, and a mere likeness least.
