@@ -47,8 +47,6 @@ SIGNALS: dict[str, Callable[[Said], float]] = {
         not said.asked and _wording(said.statement) > 0 and not BINDING.isdisjoint(said.statement.cues)
     ),
     "beside a task": lambda said: not said.asked and _is_beside_a_task(said.statement),
-    "asks for a task": lambda said: not said.asked and not TASK.isdisjoint(said.statement.cues),
-    "commas": lambda said: math.log1p(said.statement.text.count(", ")),
     "may be pasted": lambda said: said.statement.provenance == "doubtful",
     "message length": lambda said: math.log(max(1, len(said.turn.message.text) / USUAL_LENGTH)),
     "sentence length": lambda said: math.log(max(1, len(said.statement.text) / USUAL_SENTENCE)),
