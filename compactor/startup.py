@@ -7,6 +7,8 @@ import sys
 
 # Chats make many small objects and hardly any cycles, so the default of 700 wastes time.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# As the user set it, for an app that we start.
+USERS_ENVIRONMENT = dict(os.environ)
 
 
 def prepare_process() -> None:

@@ -10,7 +10,7 @@ from compactor.transcript import Transcript, Turn
 from compactor.transcript.turn import is_work
 
 # Of the entries' room.
-RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.08, 0.1, 0.15
+RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.08, 0.1, 0.08
 # In log-odds. In an agent's work, most changes of mind are about the step in hand.
 RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
 GOAL_STATEMENTS = 2

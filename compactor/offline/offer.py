@@ -15,6 +15,7 @@ from compactor.summary.engine import Brief
 from compactor.text.statement import Statement
 from compactor.text.words import stem, words
 from compactor.tokens import count_tokens
+from compactor.transcript.turn import is_work
 
 # How far worth counts against new words. The labelled chats hold no dialogues, so there the words alone decide.
 SHARPNESS = 2.5
@@ -28,6 +29,8 @@ LATEST_VERSION = 0.5**SHARPNESS
 SAID_ELSEWHERE, DROPPED_LATER = 0.001, 0.3
 # A statement with this much of its text in the last turns is said elsewhere too.
 FOLLOWS_ANYWAY = 0.7
+# Outside an agent's work, what the user's words gain at most: by being few, and by sounding like a rule.
+MOST_TOLD, LASTING = 4, 3
 FOCUS, NEAR_FOCUS = 8.0, 2.0
 # In a longer chat the errors of an estimate cancel out.
 COUNTED_STATEMENTS = 300
@@ -44,6 +47,8 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
     else:
         weights = predict(signal_matrix(columns)) ** SHARPNESS + LEAST_WEIGHT
         bases = BASE * (1 - columns.repeats.earlier)
+    if not is_work(transcript.turns):
+        weights *= _users_weight(columns)
     versions = versions_in(columns)
     weights[versions.is_latest], bases[versions.is_latest] = weights[versions.is_latest].clip(LATEST_VERSION), BASE
     is_repeat = versions.is_outdated & (columns.repeats.later > 0) | (columns.repeats.following >= FOLLOWS_ANYWAY)
@@ -63,6 +68,15 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
         pinned=pinning.pinned,
         first=essentials(brief, is_repeat.tolist()),
     )
+
+
+def _users_weight(columns: Columns) -> Floats:
+    """An assistant can give its advice again, but not what the user told it. The less that is, the more it counts."""
+    is_told = columns.is_users * (1 - columns.in_block("code", "log"))
+    said = (columns.length * columns.is_users).sum()
+    rarity = np.clip((columns.length.sum() - said) / max(1, said) - 1, 0, MOST_TOLD)
+    lasting = LASTING / (1 + np.exp(-columns.each("wording.rule")))
+    return 1 + is_told * (rarity + lasting)
 
 
 def _costs(columns: Columns) -> Floats:

@@ -11,7 +11,7 @@ from compactor.text.statement import Statement
 from compactor.transcript import Transcript, Turn
 
 # In log-odds. A sentence that falls a little short is not pinned, but is kept in its place before all else.
-PINNED_FROM, FAVOURED_FROM = 0.0, -3.5
+PINNED_FROM, NEARLY_PINNED, FAVOURED_FROM = 0.0, -0.1, -3.5
 NO_CHANCE = -5.0
 # Beside a sentence that may show the orders to be someone else's, nothing is pinned.
 MAY_FRAME = -1.0
@@ -69,14 +69,14 @@ def _wording(statement: Statement) -> float:
 
 
 def sentences_of_user(transcript: Transcript) -> Iterator[Said]:
-    """Those that could be rules: typed, not framed as anyone else's, and not from our own identity block."""
+    """Those that could be rules: typed, and not from our own identity block."""
     turns = [turn for turn in transcript.turns if turn.is_users and turn.kind != "rule"]
     asked = _answers_to_asking(transcript.turns)
     times = Counter(text for turn in turns for text in {statement.text for statement in turn.statements})
     for turn in turns:
         for statement in turn.statements:
             is_own = statement.provenance != "pasted" and not statement.block
-            if is_own and not (statement.is_filler or statement.is_lead_in or _is_framed(statement)):
+            if is_own and not (statement.is_filler or statement.is_lead_in):
                 referents = transcript.replies.get(statement, [])
                 yield Said(statement, turn, referents, asked.get(turn, 0) * bool(referents), times[statement.text] - 1)
 
@@ -105,7 +105,11 @@ def rule_odds(transcript: Transcript) -> dict[Statement, float]:
         if said.statement.wording.rule > NO_CHANCE / 2 or said.asked or said.statement.provenance == "listed"
     )
     odds = {said.statement: sum(weight * signal(said) for signal, weight in weighted) for said in likely}
-    return {statement: value for statement, value in odds.items() if value >= FAVOURED_FROM}
+    return {
+        statement: min(value, NEARLY_PINNED) if _is_framed(statement) else value
+        for statement, value in odds.items()
+        if value >= FAVOURED_FROM
+    }
 
 
 def _is_framed(statement: Statement) -> bool:

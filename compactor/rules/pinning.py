@@ -55,12 +55,10 @@ def pin_rules(transcript: Transcript, carried: dict[int, Rule], room: int) -> Pi
     pinned = {statement for quotation in chosen for statement in quotation}
     rules = [_rule(group, transcript, carried, changes) for group in _groups(chosen, transcript)]
     said = {rule.text.casefold() for rule in rules}
-    return Pinning(
-        _without_repeats(rules),
-        pinned,
-        [s for s in sure if s not in pinned and (s in replaced or s.text.casefold() not in said)],
-        sorted((s for s, value in odds.items() if value < PINNED_FROM), key=lambda statement: -odds[statement]),
-    )
+    left = [s for s in odds if s not in pinned and (s in replaced or s.text.casefold() not in said)]
+    left.sort(key=lambda statement: (-min(odds[statement], SURE), -statement.turn))
+    certain = sum(odds[statement] >= PINNED_FROM for statement in left)
+    return Pinning(_without_repeats(rules), pinned, left[:certain], left[certain:])
 
 
 def _pass_on_to_changes(transcript: Transcript, odds: dict[Statement, float]) -> dict[Statement, Statement]:

@@ -77,7 +77,9 @@ def _tie_answer(questions: list[Statement], turn: Turn, lexicon: Lexicon, is_dia
         question.need(answer, *reason)
     # An answer that repeats what was asked is clear without it, and so is a full sentence in a dialogue.
     own = lexicon.stems(lexicon.telling(answer.text, answer.words))
-    if own.isdisjoint(lexicon.stems(questions[-1].words)) and not (is_dialogue and len(own) > BARE_WORDS):
+    if own.isdisjoint(lexicon.stems(questions[-1].words)) and not (
+        (is_dialogue or turn.is_users) and len(own) > BARE_WORDS
+    ):
         answer.need(questions[-1])
 
 
