@@ -40,6 +40,8 @@ def test_one_request_and_400_tool_steps():
                 assistant("Thanks. Which shop did you order it from?"),
                 user("From Hartley Books. Can it come on Tuesday?"),
                 assistant("Yes, I have booked it for Tuesday. Is there anything else I can do?"),
+                user("Perfect, thank you very much!"),
+                assistant("You're very welcome! Goodbye!"),
             ],
             ["Priya", "77120", "4kg", "Hartley Books", "Tuesday"],
         ),

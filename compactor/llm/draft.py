@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from compactor.chat import Message
-from compactor.llm.merging import merge
+from compactor.llm.merging import merge, sources_of
 from compactor.offline.offer import make_offer
 from compactor.offline.selection import Quota, Selection
 from compactor.offline.summariser import entries_of
@@ -12,9 +12,9 @@ from compactor.summary.engine import Brief, Usage
 from compactor.transcript.trimming import trim_transcript
 
 # What the model chose to say outweighs all but the best of what it left out, whose weight is at most 1.
-WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 0.5
-# A text that takes no more than this of the room is kept whole.
-FITS = 1.2
+WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 1.0
+# Unless it is longer than the first share of the room, its text is taken first, up to the second.
+FITS, WRITTEN_SHARE = 1.2, 0.85
 # In rare words, for each of its tokens.
 WRITTEN_BASE = 0.3
 
@@ -22,28 +22,34 @@ WRITTEN_BASE = 0.3
 class ModelDraft:
     """One selection, as offline, among the model's statements and the chat's own."""
 
-    def __init__(self, brief: Brief, written: list[Message], covered: set[int], usage: Usage) -> None:
-        """`covered` numbers the messages for which the model gave a usable reply."""
+    def __init__(
+        self, brief: Brief, written: list[Message], dropped: list[str], covered: set[int], usage: Usage
+    ) -> None:
+        """`dropped` failed the checks. `covered` numbers the messages for which the model gave a usable reply."""
         self.usage, self._covered, self._transcript = usage, covered, brief.transcript
         texts: dict[int, list[str]] = defaultdict(list)
         for entry in written:
             texts[entry.number].append(entry.text)
         trim_transcript(brief.transcript, spared=brief.pinning.rule_like)
         rules = brief.pinning.pinned.union(brief.pinning.unpinned)
+        garbled = sources_of(dropped, brief.transcript)
         merged = merge(brief.transcript, {number: "\n".join(own) for number, own in texts.items()}, rules)
         self._written, self._fuller = set(merged.written), merged.fuller
         offer = make_offer(brief, weightless=merged.said)
         for statement in brief.transcript.statements:
             if statement.is_reworded:
                 offer.bases[statement.index] = 0
-        chosen = [s for s in (*merged.written, *merged.verbatim) if not (s.is_lead_in or s in brief.pinning.pinned)]
+        favoured = dict.fromkeys([*merged.written, *merged.verbatim, *garbled])
+        chosen = [s for s in favoured if not (s.is_lead_in or s in brief.pinning.pinned)]
         for statement in chosen:
             offer.weights[statement.index] += WRITTEN_WEIGHT
             offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
         for statement in merged.lacking:
             offer.weights[statement.index] += LACKING_WEIGHT
         if sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts) <= FITS * brief.tokens:
-            offer.first.insert(1, Quota(sorted(chosen, key=lambda statement: -offer.weights[statement.index])))
+            chosen.sort(key=lambda statement: -offer.weights[statement.index])
+            # After the rules and the bearings.
+            offer.first.insert(2, Quota(chosen, WRITTEN_SHARE * brief.tokens))
         self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:

@@ -57,6 +57,14 @@ def merge(transcript: Transcript, entries: dict[int, str], rules: set[Statement]
     return merger.merged
 
 
+def sources_of(texts: list[str], transcript: Transcript) -> list[Statement]:
+    """The chat's statements that these texts are garbled from."""
+    own = [statement for turn in transcript.turns if texts and turn.kind == "new" for statement in turn.statements]
+    gists = Gists(Gist.of(statement, transcript.lexicon) for statement in own)
+    garbled = (Gist.of(statement, transcript.lexicon) for text in texts for statement in split_statements(text))
+    return [own[n] for gist in garbled for n in gists.like(gist)[:1] if gist.share_in(gists.all[n]) > MOST_OF]
+
+
 class _Merger:
     def __init__(self, transcript: Transcript, rules: set[Statement]) -> None:
         self.transcript, self.lexicon, self.rules = transcript, transcript.lexicon, rules
@@ -91,7 +99,8 @@ class _Merger:
     def _accept(self, statement: Statement, gist: Gist, drawn: list[tuple[Statement, Gist]], turn: Turn) -> bool:
         if drawn and gist.share_in(drawn[0][1]) > MOST_OF:
             source = drawn[0][0]
-            if source in self.rules or _distorts(statement, source, self.lexicon, is_strict=turn.is_users):
+            is_distorted = _distorts(statement, source, self.lexicon, is_strict=turn.is_users)
+            if source in self.rules or is_distorted or _saves_little(statement, source):
                 self.merged.verbatim.append(source)
                 return False
         if gist.share_in(Gist(frozenset().union(*(its.stems for _, its in drawn)), gist.is_negated)) >= ALL_OF:
@@ -132,7 +141,8 @@ class _Merger:
 
     def _still_governs(self, governor: Statement, source: Statement, is_users: bool) -> bool:
         """The model has its own ways to name a subject, but may not leave out what qualifies."""
-        if governor in self._stand_ins or (is_users and governor is source.parent):
+        is_parent_item = bool(governor.mark.strip("# ") and source.mark)
+        if governor in self._stand_ins or (governor is source.parent and (is_users or is_parent_item)):
             return True
         is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM and (is_users or not governor.is_lead_in)
         if effects := self._effects(governor, source):
@@ -154,6 +164,12 @@ class _Merger:
 
     def _effects(self, later: Statement, earlier: Statement) -> list[Effect]:
         return [effect for by, effect in self.transcript.revisions.get(earlier, ()) if by is later]
+
+
+def _saves_little(written: Statement, source: Statement) -> bool:
+    """Whether it gives up a path, name or number of a statement that is less than twice as long."""
+    is_close = len(source.text) < 2 * len(written.text)
+    return is_close and set(exact_details(written.text)) < set(exact_details(source.text))
 
 
 def _distorts(written: Statement, source: Statement, lexicon: Lexicon, *, is_strict: bool) -> bool:

@@ -30,6 +30,7 @@ class _Done:
     usage: Usage
     entries: list[Message] = field(default_factory=list)
     covered: list[int] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
 
 class ModelSummariser:
@@ -61,7 +62,7 @@ class ModelSummariser:
         failures: list[CompactError] = []
         done = _together(self._traffic.run([partial(self._unless_failed, p, prompter, failures) for p in pieces]))
         usage = replace(done.usage, cost=self._model.cost(done.usage.prompt_tokens, done.usage.completion_tokens))
-        return ModelDraft(brief, done.entries, set(done.covered), usage)
+        return ModelDraft(brief, done.entries, done.dropped, set(done.covered), usage)
 
     def saved(self, usage: Usage) -> None:
         self._cache.discard(usage.cached)
@@ -101,7 +102,7 @@ class ModelSummariser:
             return self._in_halves(piece, prompter, usage)
         if checked := check_reply(reply, piece, request):
             usage += Usage(pieces=1, reused_pieces=1 - usage.calls, dropped=len(checked.dropped))
-            return _Done(usage, checked.entries, [message.number for message in piece.messages])
+            return _Done(usage, checked.entries, [message.number for message in piece.messages], checked.dropped)
         if piece.is_retry:
             return _Done(usage + Usage(pieces=1, offline_pieces=1))
         return self._in_halves(replace(piece, is_retry=True), prompter, usage)
@@ -120,4 +121,5 @@ def _together(parts: list[_Done]) -> _Done:
         reduce(add, (part.usage for part in parts), Usage()),
         [entry for part in parts for entry in part.entries],
         [number for part in parts for number in part.covered],
+        [text for part in parts for text in part.dropped],
     )

@@ -10,7 +10,7 @@ from compactor.transcript import Transcript, Turn
 from compactor.transcript.turn import is_work
 
 # Of the entries' room.
-RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.08, 0.1, 0.08
+RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.25, 0.15, 0.08
 # In log-odds. In an agent's work, most changes of mind are about the step in hand.
 RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
 GOAL_STATEMENTS = 2
@@ -20,14 +20,17 @@ def essentials(brief: Brief, is_repeat: list[bool]) -> list[Quota]:
     """`is_repeat` tells for each statement whether a later one says it again."""
     pinning = brief.pinning
     shared = [
+        (BEARINGS_SHARE, _bearings(brief)),
         (PICKS_SHARE, _picks(brief.transcript)),
         (RETRACTIONS_SHARE, _retractions(brief.transcript)),
-        (BEARINGS_SHARE, _bearings(brief)),
         (POSSIBLE_RULES_SHARE, pinning.possible),
     ]
     certain = [s for s in (*_governors_of_what_is_shown(brief), *pinning.unpinned) if s not in pinning.pinned]
     return [Quota(certain)] + [
-        Quota([s for s in ranked if not (is_repeat[s.index] or s in pinning.pinned)], brief.tokens * share)
+        Quota(
+            [s for s in ranked if not (is_repeat[s.index] or s.is_reworded or s in pinning.pinned)],
+            brief.tokens * share,
+        )
         for share, ranked in shared
     ]
 

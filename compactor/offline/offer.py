@@ -48,7 +48,9 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
         weights = predict(signal_matrix(columns)) ** SHARPNESS + LEAST_WEIGHT
         bases = BASE * (1 - columns.repeats.earlier)
     if not is_work(transcript.turns):
-        weights *= _users_weight(columns)
+        # Only their new words gain, or a user's repeats would crowd out all else.
+        gain = _users_weight(columns)
+        weights, bases = weights * gain, bases / gain
     versions = versions_in(columns)
     weights[versions.is_latest], bases[versions.is_latest] = weights[versions.is_latest].clip(LATEST_VERSION), BASE
     is_repeat = versions.is_outdated & (columns.repeats.later > 0) | (columns.repeats.following >= FOLLOWS_ANYWAY)
@@ -72,11 +74,13 @@ def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
 
 def _users_weight(columns: Columns) -> Floats:
     """An assistant can give its advice again, but not what the user told it. The less that is, the more it counts."""
-    is_told = columns.is_users * (1 - columns.in_block("code", "log"))
+    is_told = columns.is_users * (1 - columns.in_block("code", "log")) * (1 - columns.each("is_question"))
     said = (columns.length * columns.is_users).sum()
-    rarity = np.clip((columns.length.sum() - said) / max(1, said) - 1, 0, MOST_TOLD)
+    rarity = np.clip((columns.length.sum() - said) / max(1, said) - 1, 0, MOST_TOLD) * (
+        not columns.transcript.is_dialogue
+    )
     lasting = LASTING / (1 + np.exp(-columns.each("wording.rule")))
-    return 1 + is_told * (rarity + lasting)
+    return np.asarray(1 + is_told * (rarity + lasting))
 
 
 def _costs(columns: Columns) -> Floats:

@@ -60,6 +60,8 @@ def split_blocks(text: str) -> list[Block]:
         elif not (stripped := line.strip()):
             if block and block.kind == "prose":
                 block.lines.append((start, ""))
+            elif block and block.kind == "table":
+                block = None
         else:
             kind = _kind(line, stripped, block, tagged)
             if block is None or block.kind != kind:
@@ -71,7 +73,7 @@ def split_blocks(text: str) -> list[Block]:
 
 def _kind(line: str, stripped: str, previous: Block | None, tagged: set[str]) -> Kind:
     first = stripped[0]
-    if first == "|" and stripped.endswith("|"):
+    if (first == "|" and stripped.endswith("|")) or (stripped == CUT and previous and previous.kind == "table"):
         return "table"
     if first == ">" and not stripped.startswith(">>> "):
         return "quote"

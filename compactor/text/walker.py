@@ -68,21 +68,24 @@ class _Walker:
         self._openers.append(_Opener(depth, last))
 
     def add_block(self, block: Block) -> None:
-        parent = self._parent()
+        above = parent = self._parent()
         self._paragraph += 1
         self._in_item = True
         for start, text in _runs(block, self.longest):
             if text.strip() == CUT:
                 self._is_cut = True
-                continue
-            first = len(self.statements)
-            if block.kind == "table" or (block.kind == "log" and "    " in text.lstrip()):
+            elif block.kind == "table":
+                row, _, ruler = text.partition("\n")
+                is_header = bool(ruler) or parent is above
+                # A short ruler stays, so that the next round can still tell one table from the next.
+                shown = " ".join(row.split()) + f"\n|{'-|' * (ruler.count('|') - 1)}" * bool(ruler)
+                statement = self._add(shown, start, "\n", above if is_header else parent, block)
+                statement.end, statement.is_lead_in = start + len(text), is_header
+                parent = statement if is_header else parent
+            elif block.kind == "log" and "    " in text.lstrip():
                 self._add(" ".join(text.split()), start, "\n", parent, block).end = start + len(text)
             else:
                 self._add(text, start, "\n", parent, block)
-            if block.kind == "table" and (not first or self.statements[first - 1].block is not block):
-                parent = self.statements[-1]
-                parent.is_lead_in = True
 
     def join_wrapped(self, first: int) -> None:
         """Half of a wrapped sentence may look like a log, so an unfinished line is tied to the block under it."""
@@ -175,7 +178,7 @@ def _runs(block: Block, longest: int) -> Iterator[tuple[int, str]]:
         if run and (size + len(line) > longest or _ends_run(block, run, line)):
             yield start, "\n".join(run)
             run, size = [], 0
-        if run or (line.strip() and not (block.kind == "table" and is_ruler(line))):
+        if run or line.strip():
             start = start if run else place
             run.append(line)
             size += len(line)
@@ -186,7 +189,7 @@ def _runs(block: Block, longest: int) -> Iterator[tuple[int, str]]:
 def _ends_run(block: Block, run: list[str], line: str) -> bool:
     if CUT in (line, run[-1]):
         return True
-    if run[-1].endswith("\\"):
+    if run[-1].endswith("\\") or (block.kind == "table" and len(run) == 1 and is_ruler(line)):
         return False
     if block.kind == "code":
         return len(run) >= CODE_RUN_LINES or (not line.strip() and len(run) >= 3)

@@ -186,7 +186,7 @@ def test_a_dense_summary_that_fits_is_kept_whole(model):
 
     model.respond = lambda seen: "\n".join(telegram(seen))
     assert in_band(model.compact(long_chat(30)))
-    statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0])]
+    statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0]) if "Assistant" in line]
     assert [statement for statement in statements if statement not in model.summary] == []
 
 
