@@ -63,7 +63,7 @@ def compact(messages: Iterable[Any], *, format: str | None = None, **options: Un
         raise UsageError("compact() takes a list of messages; for a file, use compact_file()")
     saved, restore = as_json(list(messages))
     # Through JSON, so that the result shares nothing with the caller's objects.
-    data = json.dumps(saved, default=_plain)
+    data = json.dumps(saved, default=plain_value)
     record = json.loads(data)
     if not record:
         return Compacted([], None, Tokens(), "it holds no messages")
@@ -111,6 +111,8 @@ def as_pins(pin: str | Sequence[str]) -> tuple[str, ...]:
 def _settings(options: Options, **fixed: Any) -> Settings:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"unknown option {unknown[0]!r}; choose from {', '.join(Options.__annotations__)}")
+    if options.get("fit") is not None and "ratio" in options:
+        raise UsageError("fit takes the place of ratio; give one of them")
     rest: dict[str, Any] = dict(options)
     settings = Settings(
         ratio=parse_ratio(rest.pop("ratio", DEFAULT_RATIO)),
@@ -126,7 +128,7 @@ def _settings(options: Options, **fixed: Any) -> Settings:
     return settings
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     """Agent loops append the SDK's own reply objects to their messages."""
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json", exclude_none=True)

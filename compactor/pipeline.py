@@ -88,7 +88,7 @@ def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin:
     if not chat.messages:
         return replace(unchanged, skipped="it holds no messages")
     if settings.if_over is not None and tokens.original < settings.if_over:
-        return replace(unchanged, skipped=f"its {tokens.original:,} tokens are under --if-over {settings.if_over:,}")
+        return replace(unchanged, skipped=_under_threshold(tokens, settings))
     if target.is_example and chat.messages[-1].calls and not target.converts:
         return replace(unchanged, skipped="its last answer is a tool call, which must stay whole")
     settings = replace(settings, pins=(*target.pins, *settings.pins))
@@ -98,6 +98,27 @@ def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin:
     if not settings.strip_only and (result := _summarised(chat, settings, summariser, origin, target, unchanged)):
         return result
     return _unsummarised(chat, settings, target, unchanged)
+
+
+def compact_before(
+    steps: Chat, kept: Chat, chat: Chat, settings: Settings, summariser: Summariser, origin: Origin, target: Target
+) -> Compaction:
+    """Compact a chat whose last `steps` were split off. They will follow it as `kept`, and count in its sizes."""
+    full, size = tokens_of(steps), tokens_of(kept).original
+    _check_limit(size + 1, settings)
+    rest = replace(settings, reserved=size, if_over=None)
+    if settings.if_over is not None and (tokens := tokens_of(chat) + full).original < settings.if_over:
+        return Compaction(tokens, Counter(), skipped=_under_threshold(tokens, settings))
+    result = compact_chat(chat, rest, summariser, origin, replace(target, kept_steps=len(kept.messages)))
+    if result.skipped:
+        return replace(result, tokens=result.tokens + full)
+    thinking = Counter(item.kind for item in steps.removed if item.kind == "thinking block")
+    tokens = result.tokens + replace(full, result=size, handover=size)
+    return replace(result, tokens=tokens, removed=result.removed + thinking)
+
+
+def _under_threshold(tokens: Tokens, settings: Settings) -> str:
+    return f"its {tokens.original:,} tokens are under --if-over {settings.if_over:,}"
 
 
 def _unsummarised(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
@@ -114,7 +135,7 @@ def _unsummarised(chat: Chat, settings: Settings, target: Target, unchanged: Com
             return result
     _check_limit(original, settings)
     if settings.fit and not settings.strip_only:
-        return replace(unchanged, skipped=f"its {original:,} tokens fit in --fit {settings.fit:,}")
+        return replace(unchanged, skipped=f"it fits in {settings.limit_option} as it is")
     if settings.strip_only:
         return replace(unchanged, skipped="there is nothing to filter out")
     kept_whole = settings.keep_last or settings.pins or target.is_example
@@ -206,4 +227,4 @@ def _size(messages: list[Message]) -> int:
 
 def _check_limit(size: int, settings: Settings) -> None:
     if settings.limit and size > settings.limit:
-        raise _OverLimit(f"the result would take {size:,} tokens, over {settings.limit_option} {settings.limit:,}")
+        raise _OverLimit(f"the result would take {size + settings.reserved:,} tokens, over {settings.limit_option}")

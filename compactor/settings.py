@@ -29,6 +29,8 @@ class Settings:
     # A chat whose full size is under this many tokens is skipped.
     if_over: int | None = None
     dry_run: bool = False
+    # What real calls after the new chat take of `max_tokens` and `fit`.
+    reserved: int = 0
 
     def __post_init__(self) -> None:
         if not 0 < self.ratio < 1:
@@ -46,11 +48,13 @@ class Settings:
     @property
     def limit(self) -> int | None:
         """The size that nothing wins over."""
-        return min(filter(None, (self.max_tokens, self.fit)), default=None)
+        return min((size - self.reserved for size in (self.max_tokens, self.fit) if size), default=None)
 
     @property
     def limit_option(self) -> str:
-        return "--fit" if self.fit and self.fit == self.limit else "--max-tokens"
+        """The option that sets the limit, as it was given."""
+        is_fit = self.fit and self.fit <= (self.max_tokens or self.fit)
+        return f"--fit {self.fit:,}" if is_fit else f"--max-tokens {self.max_tokens or 0:,}"
 
     @property
     def uses_model(self) -> bool:

@@ -9,12 +9,14 @@ from typing import Any
 from compactor.chat import Chat, RemovedKind
 from compactor.errors import CompactError, EngineError, describe
 from compactor.files.stored import StoredChat
-from compactor.formats import Format, NewChat
+from compactor.formats import Format, NewChat, read_chat
 from compactor.formats.container import Layout
+from compactor.formats.steps import LastSteps, split_steps
 from compactor.formats.stream import Raw
 from compactor.limits import MAX_CHAT_CHARACTERS, MAX_MESSAGES
-from compactor.pipeline import Compaction, Target, Tokens, compact_chat
+from compactor.pipeline import Compaction, Target, Tokens, compact_before, compact_chat
 from compactor.settings import Settings
+from compactor.summary.budget import KEPT_STEPS_SHARE
 from compactor.summary.engine import Summariser, Usage
 from compactor.summary.header import Origin
 
@@ -48,11 +50,21 @@ class RecordJob:
         system = [] if converts and format.system_prompt_is_built_in else chat.system
         pins = tuple(system) if converts and not target.has_system_prompt else ()
         asked = Target(target.summary_role, target.roles_alternate, converts, pins, self.is_training_data)
-        result = compact_chat(chat, self.settings, self.summariser, self.origin, asked)
+        steps = None if converts or self.is_training_data else self._last_steps(format, record, chat)
+        if steps:
+            chat = read_chat(format, steps.head)
+            result = compact_before(steps.before, steps.after, chat, self.settings, self.summariser, self.origin, asked)
+        else:
+            result = compact_chat(chat, self.settings, self.summariser, self.origin, asked)
         if result.messages:
             new = NewChat(result.messages, chat, [] if pins else system, self.source, self.key)
-            record = target.write(None if converts else record, new)
+            record = target.write(None if converts else steps.head if steps else record, new)
+            record = format.with_api_items(record, format.api_items(record) + steps.items) if steps else record
         return record, replace(result, messages=[], summary=None if result.summary is None else "")
+
+    def _last_steps(self, format: Format, record: Any, chat: Chat) -> LastSteps | None:
+        limit = self.settings.limit
+        return split_steps(format, record, chat, self.settings.keep_steps, limit and int(limit * KEPT_STEPS_SHARE))
 
 
 def _check_size(chat: Chat) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from compactor.filtering import ChatBuilder
-from compactor.formats.base import Format, NewChat
+from compactor.formats.base import NewChat
 from compactor.formats.blocks import blocks_of, call_block, result_block, text_block, text_of
 from compactor.formats.fields import as_dict, dicts, dig, first_dicts, keyword, new_id, only
 from compactor.formats.gemini_api import media_kind
-from compactor.formats.openai import message_list, read_messages, system_messages, with_messages
+from compactor.formats.openai import MessageList, message_list, read_messages, system_messages, with_messages
 
 Item = dict[str, Any]
 
@@ -18,7 +18,7 @@ _UNSPOKEN = ("step-start", "source", "data-", "tool-approval-", "custom", "reaso
 _FAILURES = ("output-error", "output-denied", "error-text", "error-json", "execution-denied")
 
 
-class AISDK(Format):
+class AISDK(MessageList):
     name = "ai-sdk"
 
     def recognises(self, record: Any) -> bool:
@@ -40,6 +40,10 @@ class AISDK(Format):
             only(message, "id", "role", "content", "parts", "providerOptions") for message in system_messages(record)
         ]
         return with_messages(record, system + messages)
+
+    def api_items(self, record: Any) -> list[Any]:
+        # A `UIMessage` holds a whole turn, and is kept for a page rather than for a tool loop.
+        return [] if _is_ui(record) else message_list(record)
 
     def next_step(self, path: Path, record: Any) -> str:
         return "pass its messages in place of the old ones"

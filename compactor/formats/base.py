@@ -85,6 +85,14 @@ class Format(ABC):
     def compose(self, record: Any, new: NewChat) -> Any:
         """The format's own part of `write`."""
 
+    def api_items(self, record: Any) -> list[Any]:
+        """The list to which a program appends its calls and their results. An app's own file has none."""
+        return []
+
+    def with_api_items(self, record: Any, items: list[Any]) -> Any:
+        """The record with these in place of its `api_items`."""
+        return record
+
     def resume(self, path: Path, record: Any) -> Resume:
         """How the app is started on the chat at `path`, whose record is given. This changes nothing."""
         raise CompactError(f"no app can be started on a {self.name} file")

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from compactor.filtering import ChatBuilder
-from compactor.formats.base import Format, NewChat
+from compactor.formats.base import NewChat
 from compactor.formats.blocks import blocks_of, call_block, result_block, text_of
 from compactor.formats.fields import as_dict, dicts, dig, first_dicts, keyword
-from compactor.formats.openai import message_list, read_messages, system_messages, with_messages
+from compactor.formats.openai import MessageList, message_list, read_messages, system_messages, with_messages
 
 Block = dict[str, Any]
 
 OWN_BLOCKS = ("text", "toolUse", "toolResult", "reasoningContent", "guardContent")
 
 
-class Bedrock(Format):
+class Bedrock(MessageList):
     name = "bedrock"
     roles_alternate = True
 

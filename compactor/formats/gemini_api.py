@@ -33,8 +33,13 @@ class GeminiAPI(Format):
 
     def compose(self, record: Any, new: NewChat) -> Any:
         system = [turn for turn in dicts(_contents(record)) if keyword(turn.get("role")) == "system"]
-        turns = system + [content_of(message) for message in new.messages]
-        return turns if isinstance(record, list) else {**with_new_ids(record), _list_key(record): turns}
+        return self.with_api_items(record, system + [content_of(message) for message in new.messages])
+
+    def api_items(self, record: Any) -> list[Any]:
+        return _contents(record)
+
+    def with_api_items(self, record: Any, items: list[Any]) -> Any:
+        return items if isinstance(record, list) else {**with_new_ids(record), _list_key(record): items}
 
     def next_step(self, path: Path, record: Any) -> str:
         return "send its contents in place of the old ones"

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from compactor.filtering import ChatBuilder
-from compactor.formats.base import Format, NewChat
+from compactor.formats.base import NewChat
 from compactor.formats.blocks import SYSTEM_ROLES, blocks_of, name_field
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, first_dicts, keyword, only
-from compactor.formats.openai import message_list, read_messages, with_messages
+from compactor.formats.openai import MessageList, message_list, read_messages, with_messages
 
 Item = dict[str, Any]
 
@@ -17,7 +17,7 @@ CLASSES = {"human": "HumanMessage", "ai": "AIMessage", "system": "SystemMessage"
 CALL_BLOCKS = ("tool_use", "tool_call", "function_call")
 
 
-class LangChain(Format):
+class LangChain(MessageList):
     name = "langchain"
     has_names = True
 

@@ -46,7 +46,17 @@ def with_messages(record: Any, messages: list[Any]) -> Any:
     return {**with_new_ids(without(record, "choices")), list_key(record) or "messages": messages}
 
 
-class OpenAI(Format):
+class MessageList(Format):
+    """The formats of APIs and libraries whose record is a list of messages, bare or under a key."""
+
+    def api_items(self, record: Any) -> list[Any]:
+        return _with_reply(record)
+
+    def with_api_items(self, record: Any, items: list[Any]) -> Any:
+        return with_messages(record, items)
+
+
+class OpenAI(MessageList):
     name = "openai"
     converts_as = "json"
     holds_many = True

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from compactor.filtering import ChatBuilder, fields_of
-from compactor.formats.base import Format, NewChat
+from compactor.formats.base import NewChat
 from compactor.formats.blocks import blocks_of
 from compactor.formats.fields import as_text, dicts, dig, first_dicts, keyword, last_place, last_text
 from compactor.formats.gemini_api import media_kind
-from compactor.formats.openai import message_list, with_messages
+from compactor.formats.openai import MessageList, message_list, with_messages
 
 Item = dict[str, Any]
 
@@ -18,7 +18,7 @@ _BOOKKEEPING = ("instruction", "tool-availability-", "capability", "model-settin
 _TEXT_ITEMS = ("text", "text-content", "structured-content")
 
 
-class PydanticAI(Format):
+class PydanticAI(MessageList):
     name = "pydantic-ai"
 
     def recognises(self, record: Any) -> bool:

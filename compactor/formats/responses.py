@@ -26,7 +26,8 @@ class Responses(Format):
         if isinstance(record, dict):
             items = first_dicts(record.get("input")) + first_dicts(record.get("output"))
             return "messages" not in record and any("role" in item or _is_own(item) for item in items)
-        return any(map(_is_own, first_dicts(record)))
+        # A program's own messages need no type, so the first sign may be a late call.
+        return any(map(_is_own, first_dicts(record))) or any(item.get("type") in OWN_ITEMS for item in dicts(record))
 
     def read(self, record: Any, chat: ChatBuilder) -> None:
         chat.system(text_of(as_dict(record).get("instructions")))
@@ -39,6 +40,12 @@ class Responses(Format):
     def compose(self, record: Any, new: NewChat) -> Any:
         system = [without(item, "id") for item in _items(record) if keyword(item.get("role")) in SYSTEM_ROLES]
         items = system + opaque_history(_items(record)) + [message_item(message) for message in new.messages]
+        return self.with_api_items(record, items)
+
+    def api_items(self, record: Any) -> list[Any]:
+        return _items(record)
+
+    def with_api_items(self, record: Any, items: list[Any]) -> Any:
         return items if isinstance(record, list) else {**without(record, *OLD_KEYS), "input": items}
 
     def next_step(self, path: Path, record: Any) -> str:

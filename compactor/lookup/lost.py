@@ -17,6 +17,7 @@ from compactor.lookup.sorted_items import SortedItems
 from compactor.lookup.whole_chat import WholeChat
 from compactor.rules.detection import PINNED_FROM, rule_odds
 from compactor.secrets import Secrets
+from compactor.summary.outputs import cleaned, errors_among
 from compactor.summary.redaction import masked_message
 from compactor.text.details import exact_details
 from compactor.text.error_lines import error_lines
@@ -34,6 +35,7 @@ SHELLS = ("sh", "bash", "zsh", "shell", "powershell")
 TYPED, SAID, IN_PASSING = 4.0, 1.0, 0.3
 CALL_WEIGHTS = {"edit": 3.0, "run": 1.0}
 RULE_FACTOR = 10
+ERRORS_OF_A_CALL = 3
 LONGEST_TEXT = 400
 CONTEXT = 32
 
@@ -148,6 +150,10 @@ class _Inventory:
         for call in message.calls:
             target = call.target
             weight = CALL_WEIGHTS.get(call.kind, IN_PASSING) * (2 if call.failed else 1)
+            if call.failed:
+                lines = cleaned(call.output, self.secrets).split("\n")
+                for at in errors_among(lines, has_failed=True)[:ERRORS_OF_A_CALL]:
+                    self._add("errors", lines[at].strip(), message.number, "tool result", SAID)
             if target and call.kind in ("run", "edit", "read"):
                 self._add("commands" if call.kind == "run" else "paths", target, message.number, message.role, weight)
 

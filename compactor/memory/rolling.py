@@ -3,17 +3,21 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from compactor.api import as_pins
 from compactor.errors import CompactError, UsageError
 from compactor.files.atomic import staged
-from compactor.formats import find_format, read_chat
+from compactor.formats.blocks import text_of
 from compactor.memory.folding import LABEL_TOKENS, RollingSummariser
+from compactor.memory.window import Sent, as_message, as_prompt, chat_of, open_turn_start, window_start
 from compactor.settings import Settings
+from compactor.summary.handing_over import open_task_of
+from compactor.summary.history import History
 from compactor.summary.markup import ACKNOWLEDGEMENT
 from compactor.summary.parse import parse_summary
 from compactor.summary.plan import size_of
@@ -26,6 +30,8 @@ STATE_VERSION = 1
 BATCH_MESSAGES, BATCH_SHARE = 10, 0.25
 # After so many failed calls in a row, what waits is summarised offline, so that it cannot pile up.
 PATIENCE = 5
+# The room of a task whose first steps have left the window. It comes on top of the summary.
+TASK_TOKENS = 2000
 
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -74,22 +80,22 @@ class RollingMemory:
         self._failures = 0
         # What has joined `_waiting` since the last try.
         self._new_messages = self._new_tokens = 0
-        self._shown: str | None = None
+        self._shown: tuple[str | None, list[Sent]] | None = None
         # Any thread may add or read. A model call holds it too, or two folds would each miss the other's messages.
         self._lock = threading.RLock()
 
     @_locked
-    def add(self, role: Literal["user", "assistant"] | str, content: str) -> None:
-        if role not in ("user", "assistant"):
-            raise UsageError(f"the role must be 'user' or 'assistant', not {role!r}; a system prompt goes in system=")
-        if not isinstance(content, str):
-            raise UsageError(f"the content must be text, not {type(content).__name__}")
-        self._recent.append({"role": role, "content": content})
-        while len(self._recent) > self.max_messages:
-            self._waiting.append(turn := self._recent.pop(0))
+    def add(self, role: str | Mapping[str, Any] | Any, content: str | Sequence[Any] | None = None) -> None:
+        """A role and its content, or one whole OpenAI or Anthropic message, as a dict or as the SDK's object."""
+        self._recent.append(as_message(role, content))
+        start = window_start(self._recent, self.max_messages)
+        for message in self._recent[:start]:
+            self._waiting.append(message)
             self._new_messages += 1
-            self._new_tokens += count_tokens(turn["content"]) + LABEL_TOKENS
+            self._new_tokens += count_tokens(text_of(message.get("content")) or as_prompt(message)) + LABEL_TOKENS
+        if start or len(self._recent) == 1:
             self._shown = None
+        del self._recent[:start]
         if self._new_messages >= BATCH_MESSAGES and self._new_tokens >= BATCH_SHARE * self._summariser.cap:
             self._settle()
 
@@ -97,43 +103,63 @@ class RollingMemory:
     @_locked
     def summary(self) -> str | None:
         """None until a message has left the window, unless there are pins."""
-        if self._shown is None:
-            summary = self._folded() if self._waiting else self._settled
-            self._shown = render_summary(summary) if summary else None
-        return self._shown or self._summariser.pinned.render() or None
+        return self._opening()[0]
 
     @_locked
     def messages(self) -> list[dict[str, Any]]:
         """Ready to send. Where the user would speak twice in a row, one word from the assistant goes between."""
+        summary, task = self._opening()
         messages = [{"role": "system", "content": self.system}] if self.system else []
-        if summary := self.summary:
+        following = deepcopy(task + self._recent)
+        if summary:
             messages.append({"role": "user", "content": summary})
-            if self._recent and self._recent[0]["role"] == "user":
+            if following and following[0]["role"] == "user":
                 messages.append({"role": "assistant", "content": ACKNOWLEDGEMENT})
-        return messages + [dict(turn) for turn in self._recent]
+        return messages + following
 
     @_locked
     def as_text(self) -> str:
         """The same as one prompt."""
-        turns = [f"{turn['role'].title()}: {turn['content']}" for turn in self._recent]
-        return "\n\n".join(filter(None, [self.system, self.summary, *turns]))
+        summary, task = self._opening()
+        return "\n\n".join(filter(None, [self.system, summary, *map(as_prompt, task + self._recent)]))
 
-    def _folded(self, *, with_model: bool = False) -> Summary:
-        messages = read_chat(find_format("openai"), self._waiting).messages
-        return self._summariser.fold(self._settled, messages, with_model=with_model)
+    def _opening(self) -> tuple[str | None, list[Sent]]:
+        """The summary, and what stands for the start of a turn that goes on in the window."""
+        if self._shown is None:
+            finished, task = self._divided()
+            summary = self._folded(finished)
+            self._shown = (render_summary(summary) if summary else None), self._handed_over(task, summary)
+        return self._shown[0] or self._summariser.pinned.render() or None, self._shown[1]
+
+    def _divided(self) -> tuple[list[Sent], list[Sent]]:
+        start = open_turn_start(self._waiting, self._recent)
+        return self._waiting[:start], self._waiting[start:]
+
+    def _handed_over(self, turn: list[Sent], summary: Summary | None) -> list[Sent]:
+        """A request by itself stays as it is."""
+        task = open_task_of(chat_of(turn), TASK_TOKENS, goes_on=True) if len(turn) > 1 else None
+        if task is None:
+            return turn
+        return [{"role": "user", "content": task.moved(History.after(summary, []).total + 1 - task.start).render()}]
+
+    def _folded(self, finished: list[Sent], *, with_model: bool = False) -> Summary | None:
+        if not finished:
+            return self._settled
+        return self._summariser.fold(self._settled, chat_of(finished).messages, with_model=with_model)
 
     def _settle(self) -> None:
         self._new_messages = self._new_tokens = 0
+        finished, task = self._divided()
         try:
-            settled = self._folded(with_model=True)
+            settled = self._folded(finished, with_model=True)
             self.error = None
         except CompactError as error:
             self.error = error
             self._failures += 1
             if self._failures < PATIENCE:
                 return
-            settled = self._folded()
-        self._settled, self._waiting, self._failures, self._shown = settled, [], 0, None
+            settled = self._folded(finished)
+        self._settled, self._waiting, self._failures, self._shown = settled, self._handed_over(task, settled), 0, None
 
     @_locked
     def to_dict(self) -> dict[str, Any]:
@@ -146,8 +172,8 @@ class RollingMemory:
             "options": {**options, "pin": list(settings.pins)},
             "summary": self._settled and render_summary(self._settled),
             "opening": self._summariser.opening,
-            "waiting": [dict(turn) for turn in self._waiting],
-            "recent": [dict(turn) for turn in self._recent],
+            "waiting": deepcopy(self._waiting),
+            "recent": deepcopy(self._recent),
             "counts": [self._new_messages, self._new_tokens, self._failures],
         }
 
@@ -158,10 +184,7 @@ class RollingMemory:
             if state["version"] != STATE_VERSION:
                 raise CompactError(f"a saved memory of version {state['version']!r} cannot be read by this version")
             saved, summary, opening = dict(state["options"]), parse_summary(state["summary"] or ""), state["opening"]
-            waiting, recent = (
-                [{"role": turn["role"], "content": turn["content"]} for turn in state[key]]
-                for key in ("waiting", "recent")
-            )
+            waiting, recent = ([as_message(turn, None) for turn in state[key]] for key in ("waiting", "recent"))
             new_messages, new_tokens, failures = map(int, state["counts"])
         except (KeyError, TypeError, ValueError) as error:
             raise CompactError("not the saved state of a RollingMemory") from error
@@ -169,7 +192,7 @@ class RollingMemory:
         memory._summariser.opening = opening
         if summary and size_of(summary) > memory._summariser.cap:
             summary = memory._summariser.fold(summary, [])
-        cut = max(0, len(recent) - memory.max_messages)
+        cut = window_start(recent, memory.max_messages)
         memory._settled, memory._waiting, memory._recent = summary, waiting + recent[:cut], recent[cut:]
         memory._new_messages, memory._new_tokens, memory._failures = new_messages, new_tokens, failures
         return memory

@@ -28,6 +28,8 @@ STATE_SHARE, SMALL_STATE, MOST_STATE = 0.15, 150, 450
 TASK_SHARE, MOST_ON_TOP = 0.1, 2000
 # Under a hard limit, they take no more than this share of it, unless it leaves room beside the ratio.
 TASK_LIMIT_SHARE = 0.4
+# Of a hard limit, what finished steps may take as real calls.
+KEPT_STEPS_SHARE = 0.5
 # The request that is being worked on is not shortened below this, however small the chat.
 WHOLE_REQUEST = 400
 
@@ -43,9 +45,7 @@ class Budget:
     keep_last: int | None = None
     # Whether there is room for the full header and for headings.
     has_headings: bool = True
-    # The chat's size in full, which the new chat must stay under.
-    original: int | None = None
-    limit_option: str = "--max-tokens"
+    limit_option: str = ""
 
     @classmethod
     def by_ratio(cls, filtered: int, original: int, settings: Settings) -> "Budget":
@@ -55,7 +55,7 @@ class Budget:
         tokens = settings.fit or tokens
         tokens = min(tokens, settings.limit or tokens)
         has_headings = filtered >= BAND_FROM and tokens >= HEADINGS_FROM
-        return cls(filtered, tokens, settings.limit, settings.keep_last, has_headings, original, settings.limit_option)
+        return cls(filtered, tokens, settings.limit, settings.keep_last, has_headings, settings.limit_option)
 
     @property
     def is_useless(self) -> bool:
@@ -78,8 +78,6 @@ class Budget:
         """For an open task whose requests take so many tokens: its share of the budget, and the most it may take."""
         share = min(requests, int(self.tokens * UNANSWERED_SHARE)) + int(self.tokens * TASK_SHARE)
         most = share + MOST_ON_TOP
-        if self.original:
-            most = min(most, share + self.original - self.tokens - 1) if self.original > self.tokens else most
         if self.limit:
             most = min(most, max(share + self.limit - self.tokens, requests + int(self.limit * TASK_LIMIT_SHARE)))
         return share, most
@@ -97,7 +95,7 @@ class Budget:
             room = min(room, self.limit - following)
             if room < fixed:
                 problem = f"what must be kept whole takes {fixed + following:,} tokens"
-                raise CompactError(f"{problem}, over {self.limit_option} {self.limit:,}")
+                raise CompactError(f"{problem}, over {self.limit_option or self.limit}")
         return room
 
     def rules_room(self, free: int) -> int:

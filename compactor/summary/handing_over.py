@@ -2,51 +2,59 @@
 
 import json
 import posixpath
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from compactor.chat import Call, Chat, Message
 from compactor.room import resize, take_what_fits
 from compactor.secrets import Secrets
-from compactor.summary.calls_made import CallMade, distinct_calls, identity_of
-from compactor.summary.history import History, label_name, relative_to
+from compactor.summary.calls_made import CallMade, distinct_calls
+from compactor.summary.history import History, label_name
 from compactor.summary.identity import take_blocks
 from compactor.summary.last_turns import Shorten
 from compactor.summary.open_turn import OpenTurn, open_turn_of
-from compactor.summary.outputs import cleaned, excerpt, fits, names_in, unknown_names
+from compactor.summary.outputs import fits, names_in
 from compactor.summary.redaction import find_secrets, masked_message
-from compactor.summary.task import OpenTask, Step
-from compactor.text.effects import checks_in
+from compactor.summary.step_quotes import Quotes
+from compactor.summary.task import OpenTask
 from compactor.text.sentences import CUT
 from compactor.tokens import count_tokens
 
-# In tokens. Output that a command can print again gets less than a record that holds the ids for the next call.
-ERROR_TOKENS, OUTPUT_TOKENS, RECORD_TOKENS = 170, 110, 700
-NAMES_TOKENS, RECORD_NAMES_TOKENS, LOOKED_TOKENS, NOTE_TOKENS = 70, 200, 110, 100
-# The outputs that may be quoted: so many of the last, or of the last records.
-RECENT_OUTPUTS, RECENT_RECORDS = 4, 12
+LOOKED_TOKENS = 110
+NOTES_SHARE, MOST_NOTES, LABEL_TOKENS = 0.2, 12, 8
 MOST_FAILURES, MOST_CHECKS, MOST_KINDS = 3, 2, 5
 # In characters.
 LONGEST_ARGUMENTS, LONGEST_VALUE = 700, 260
 # What the last step and the last error keep of the room, however many changes there are.
 QUOTES_SHARE = 0.3
 
-_PROJECT_TOOL = re.compile(r"grep|glob|^ls$|(?:list|search)_(?:files?|dir)|^(?:agent|task|taskoutput)$", re.IGNORECASE)
 
+def open_task_of(chat: Chat, tokens: int, *, goes_on: bool = False) -> OpenTask | None:
+    """The task in progress, in at most this many tokens. None if there is none, or if not even its frame fits.
 
-def open_task_of(chat: Chat, tokens: int, shorten: Shorten | None = None) -> OpenTask | None:
-    """The task in progress, in at most this many tokens. None if there is none, or if not even its frame fits."""
+    If it `goes_on`, the reader gets its later steps as real calls, so it names no last step.
+    """
     history = History.of(chat)
     if not (turn := open_turn_of(history)):
         return None
     secrets = find_secrets(history)
-    task = with_requests(turn, secrets, tokens // 2, shorten or _opening)
-    said = [masked_message(step, secrets) for step in turn.steps if step.text and step.role == "assistant"]
-    notes = [replace(note, text=_opening(note, min(NOTE_TOKENS, tokens // 8)), calls=[]) for note in said[-1:]]
-    task = with_work(replace(task, notes=[note for note in notes if note.text]), turn, secrets, tokens)
+    task = with_requests(turn, secrets, tokens // 2, _opening)
+    room = int(tokens * NOTES_SHARE)
+    said = [replace(note, text=_opening(note, room - LABEL_TOKENS)) for note in notes_of(turn, secrets)[-MOST_NOTES:]]
+    notes: list[Message] = []
+    for note in reversed(said):
+        # With no gap after a note, none stands without what took it back.
+        if not note.text or (room := room - count_tokens(note.text) - LABEL_TOKENS) < 0:
+            break
+        notes.insert(0, note)
+    task = with_work(replace(task, notes=notes), turn, secrets, tokens, goes_on=goes_on)
     return task if task_size(task) <= tokens else None
+
+
+def notes_of(turn: OpenTurn, secrets: Secrets) -> list[Message]:
+    """All that was said in the turn besides its requests, masked."""
+    said = [*(turn.carried.notes if turn.carried else ()), *(step for step in turn.steps if step.text)]
+    return [replace(masked_message(note, secrets), calls=[], name=label_name(note.name)) for note in said]
 
 
 def task_size(task: OpenTask) -> int:
@@ -90,7 +98,7 @@ def with_work(task: OpenTask, turn: OpenTurn, secrets: Secrets, tokens: int, *, 
 
 class _Work:
     def __init__(self, turn: OpenTurn, secrets: Secrets, *, goes_on: bool) -> None:
-        self._secrets, self._carried, self._project, self._goes_on = secrets, turn.carried, turn.project, goes_on
+        self._secrets, self._carried, self._goes_on = secrets, turn.carried, goes_on
         steps = [replace(step, calls=list(map(self._shown, step.calls))) for step in turn.steps if step.calls]
         self._distinct = distinct_calls(steps)
         # Each use of a call, the latest first.
@@ -100,6 +108,7 @@ class _Work:
             for call in reversed(step.calls)
             if call.effect != "thinks"
         ]
+        self._quotes = Quotes(self._uses, secrets, turn.project, goes_on=goes_on)
 
     def _shown(self, call: Call) -> Call:
         is_unknown = call.kind == "other" and call.effect == "changes"
@@ -110,7 +119,7 @@ class _Work:
         """Changes come first, then the output that the next step needs, then what was only looked at."""
         bare = task_size(task)
         task = self._with_calls(task, int(tokens * (1 - QUOTES_SHARE)))
-        task = self._with_steps(task, tokens - (task_size(task) - bare))
+        task = self._quotes.added_to(task, tokens - (task_size(task) - bare))
         return self._with_looks(task, min(LOOKED_TOKENS, tokens - (task_size(task) - bare)))
 
     def _with_calls(self, task: OpenTask, tokens: int) -> OpenTask:
@@ -129,73 +138,12 @@ class _Work:
         named["changes"] += counted.total() - named.total()
         return replace(task, calls=[made for made in self._distinct if id(made) in kept], counted=+named)
 
-    def _with_steps(self, task: OpenTask, tokens: int) -> OpenTask:
-        known, steps = task.render(), {}
-        for at, is_needed in self._quotable():
-            made = self._uses[at]
-            frame = count_tokens(Step(made, CUT).render("Earlier step: ")) + 1
-            quoted = self._quoted(made.call, known, tokens - frame, is_needed=is_needed) if tokens > frame else ""
-            if quoted or (at == 0 and not self._goes_on and tokens > frame // 2):
-                steps[at] = Step(made, quoted)
-                known += steps[at].render("")
-                tokens -= count_tokens(steps[at].render("Earlier step: ")) + 1
-        last = None if self._goes_on else steps.pop(0, None)
-        return replace(task, earlier_steps=[steps[at] for at in sorted(steps, reverse=True)], last_step=last)
-
-    def _quotable(self) -> Iterator[tuple[int, bool]]:
-        """The places of the uses whose output may be quoted, the most needed first, and whether more than names is."""
-        calls = [made.call for made in self._uses]
-        unread = [at for at, call in enumerate(calls) if (call.is_unread or at == 0) and not self._goes_on]
-        needed = dict.fromkeys([*unread[:1], *_last_error(calls), *unread[1:RECENT_RECORDS]])
-        yield from ((at, True) for at in needed)
-        seen = {identity_of(calls[at]) for at in needed}
-        records = [at for at, call in enumerate(calls) if _is_record(call) and call.output][:RECENT_RECORDS]
-        for at in sorted({*range(len(calls))[:RECENT_OUTPUTS], *records}):
-            if calls[at].output and calls[at].outcome == "done" and identity_of(calls[at]) not in seen:
-                seen.add(identity_of(calls[at]))
-                yield at, False
-
-    def _quoted(self, call: Call, known: str, room: int, *, is_needed: bool) -> str:
-        is_record, is_file = _is_record(call), call.kind in ("read", "edit") and call.outcome == "done"
-        # The user's reason for a refusal is among the requests.
-        is_users_refusal = call.outcome == "refused" and "user" in call.output[:30].lower()
-        if is_users_refusal or not call.output or (is_file and (call.kind == "edit" or not is_needed)):
-            return ""
-        text = relative_to(self._project, cleaned(call.output, self._secrets))
-        tokens = min(room, RECORD_TOKENS if is_record else ERROR_TOKENS if call.failed else OUTPUT_TOKENS)
-        if (is_needed or is_record) and fits(text, tokens if is_needed else tokens // 2):
-            return text
-        if is_file:
-            # A few lines of a file are of no use, and it can be read again.
-            return ""
-        lines = excerpt(text, tokens * 3 // 4 if is_record else tokens, has_failed=call.failed) if is_needed else ""
-        left = min(room - count_tokens(lines) - 1, RECORD_NAMES_TOKENS if is_record else NAMES_TOKENS)
-        names = unknown_names(text, known + lines, left, is_record=is_record)
-        return "\n".join(filter(None, [lines.removesuffix(f"\n{CUT}") if names else lines, names]))
-
     def _with_looks(self, task: OpenTask, tokens: int) -> OpenTask:
         looks = [made.call for made in self._uses if made.call.effect == "looks" and made.is_done]
         names = [n for call in looks for n in ([call.target] if call.kind == "read" else names_in(call.target))]
         known = task.render()
         new = [n for n in dict.fromkeys(names + (self._carried.looked_at if self._carried else [])) if n not in known]
         return replace(task, looked_at=take_what_fits(new, lambda name: count_tokens(name) + 3, tokens - 4))
-
-
-def _is_record(call: Call) -> bool:
-    """The answer of a program's own tool, rather than a view of the project's files."""
-    return call.kind == "other" and not _PROJECT_TOOL.search(call.tool)
-
-
-def _last_error(latest_first: list[Call]) -> list[int]:
-    """The last failure that still stands: a check that has not passed since, or any of the last few calls."""
-    passed: set[object] = set()
-    for at, call in enumerate(latest_first):
-        names = set(checks_in(call.target)) if call.kind == "run" and call.effect != "looks" else set()
-        if not call.failed:
-            passed |= {identity_of(call), *names} if call.outcome == "done" else set()
-        elif identity_of(call) not in passed and (names - passed if names else at < RECENT_OUTPUTS):
-            return [at]
-    return []
 
 
 def _kind(call: Call) -> str:

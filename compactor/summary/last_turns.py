@@ -61,7 +61,10 @@ class LastTurns:
 def before_task(messages: list[Message], task: OpenTask, budget: Budget) -> LastTurns:
     """The task, after the exchange that led to it if that fits."""
     if budget.keep_last is not None:
-        return LastTurns(_last_spoken(messages, budget.keep_last), task.shortened, task)
+        kept = _last_spoken(messages, budget.keep_last)
+        while kept and kept[-1].number in LastTurns([], task.shortened, task).whole:
+            kept.pop()
+        return LastTurns(kept, task.shortened, task)
     tokens = int(budget.tokens * LAST_TURNS_SHARE) if budget.has_headings else 0
     tokens -= sum(count_tokens(request.text) for request in task.requests)
     exchanges = exchanges_of([message for message in messages if message.number < task.start])[1 - EXCHANGES :]

@@ -38,6 +38,7 @@ def open_turn_of(history: History) -> OpenTurn | None:
         return None
     turn = messages[places[id(starts[-1] if starts else unanswered[-MOST_EXCHANGES:][0][0])] :]
     requests = [message for message in turn if message.role == "user" and not is_for_the_app(message)]
-    steps = [message for message in turn if message.role != "user"]
     requests = [requests[0], *requests[1:][1 - MOST_REQUESTS :]]
+    asked = set(map(id, requests))
+    steps = [message for message in turn if id(message) not in asked]
     return OpenTurn(requests, steps, task if starts else None, history.project)

@@ -1,7 +1,9 @@
 """Quote the few lines of a tool's output that the next step needs. The output is untrusted throughout."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Container, Iterator
+from itertools import accumulate, pairwise
 
 from compactor.room import take_what_fits
 from compactor.secrets import Secrets
@@ -35,8 +37,9 @@ _TROUBLE = re.compile(
 )
 _LOCATED = re.compile(r"\w\.[a-z]{1,4}(?::\d+(?::\d+)?|\(\d+,\d+\)): \S")
 _NO_TROUBLE = re.compile(r"\b0 (?:fail|error)|^\W*(?:ok|pass|=== RUN|✓)", re.IGNORECASE)
-_RECORD_ID = re.compile(r'(?:"\w{1,40}": ?)?"(?=[\w-]*\d|[A-Z]{5})([A-Za-z\d][\w-]{3,80})"(?!:)|"\w*[iI]d": ?(\d+)')
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_JSON_TOKEN = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|\d[\d.]*)(:?)""")
+_ID = re.compile(r'"(?!\d{4}-\d\d-\d\d)(?=[\w-]*\d|[A-Z]{5})[A-Za-z\d][\w-]{2,80}"')
+_LONG_NUMBER = re.compile(r"\d{4,}")
 _FILE_PATH = re.compile(r"(?!.*(?:\\n|\.(?:com|org|net|io)$))(?:\w:)?[\w./\\~-]+\.[a-z]\w{0,5}")
 _HASH = re.compile(r"[0-9a-f]{7,40}")
 
@@ -66,10 +69,7 @@ def excerpt(text: str, tokens: int, *, has_failed: bool) -> str:
     lines = text.split("\n")
     longest = max(LONGEST_LINE, 2 * tokens // len(lines))
     lines = [line if len(line) <= longest else f"{line[:longest]}{CUT}" for line in lines]
-    named = set(error_lines("\n".join(lines)))
-    errors = [at for at, line in enumerate(lines) if line.strip() in named or (has_failed and _LOCATED.search(line))]
-    if has_failed:
-        errors += [at for at, line in enumerate(lines) if _TROUBLE.search(line) and not _NO_TROUBLE.search(line)]
+    errors = errors_among(lines, has_failed=has_failed)
     first = [*errors[:2], *errors[-1:], *errors[2:FIRST_ERRORS]]
     ranked = [*first[:3], *(at + 1 for at in first[:1]), *first[3:], *(at + 1 for at in first)]
     ranked += [*range(len(lines))[-CLOSING_LINES:], *(errors[:tokens] or range(len(lines))[:tokens])]
@@ -77,6 +77,15 @@ def excerpt(text: str, tokens: int, *, has_failed: bool) -> str:
     wanted = (at for at in dict.fromkeys(ranked) if at < len(lines) and distinct[lines[at]] == at)
     kept = sorted(take_what_fits(wanted, lambda at: count_tokens(lines[at]) + 2, tokens - 2))
     return "\n".join(_with_gaps(lines, kept)) if kept else ""
+
+
+def errors_among(lines: list[str], *, has_failed: bool) -> list[int]:
+    """The places of the lines that say what went wrong, the plainest first. After a failure, a hint is enough."""
+    named = set(error_lines("\n".join(lines)))
+    errors = [at for at, line in enumerate(lines) if line.strip() in named or (has_failed and _LOCATED.search(line))]
+    if has_failed:
+        errors += [at for at, line in enumerate(lines) if _TROUBLE.search(line) and not _NO_TROUBLE.search(line)]
+    return list(dict.fromkeys(errors))
 
 
 def _with_gaps(lines: list[str], kept: list[int]) -> Iterator[str]:
@@ -95,10 +104,23 @@ def names_in(text: str) -> list[str]:
 
 def unknown_names(text: str, known: Container[str], tokens: int, *, is_record: bool) -> str:
     """The ids of a record, each with its key, or else the paths in the text, as far as they are new and fit."""
-    found = {m[1] or m[2]: m[0] for m in _RECORD_ID.finditer(text) if not _DATE.match(m[1] or "")} if is_record else {}
-    if not found:
-        ids = [detail.text for detail in exact_details(text) if detail.kind == "identifier"] if is_record else []
-        found = {name: name for name in (*names_in(text), *ids)}
-    new = [shown for name, shown in found.items() if name not in known][:tokens]
-    kept = take_what_fits(new, lambda shown: count_tokens(shown) + 2, tokens - 2)
+    found = _ids_in(text) if is_record else {}
+    found = found or dict.fromkeys(names_in(text), "")
+    new = [(key, name) for name, key in found.items() if name.strip('"') not in known][:tokens]
+    # A key holds until the next one, so the list is cut at one place.
+    shown = [name if key == before else key + name for (before, _), (key, name) in pairwise([("", ""), *new])]
+    kept = shown[: bisect_right(list(accumulate(count_tokens(name) + 1 for name in shown)), tokens - 2)]
     return f" {CUT} ".join(["", *kept, ""]).strip() if kept else ""
+
+
+def _ids_in(record: str) -> dict[str, str]:
+    """Each id with the key that it stands under, where the record is JSON."""
+    found: dict[str, str] = {}
+    key = ""
+    for name, is_key in _JSON_TOKEN.findall(record):
+        if is_key and not any(map(str.isdigit, name)):
+            key = f"{name}: "
+        elif _ID.fullmatch(name) or (name.isdigit() and key.lower().endswith(('id": ', 'ids": ', 'number": '))):
+            found.setdefault(name, key)
+    plain = () if found else exact_details(record)
+    return found or {d.text: "" for d in plain if d.kind in ("identifier", "path") or _LONG_NUMBER.fullmatch(d.text)}

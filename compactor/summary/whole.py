@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from compactor.chat import Chat, Message
 from compactor.secrets import Secrets
 from compactor.summary.budget import MOST_ON_TOP
-from compactor.summary.handing_over import task_size, with_work
+from compactor.summary.handing_over import notes_of, task_size, with_work
 from compactor.summary.history import History, label_name
 from compactor.summary.identity import Identity, take_blocks
 from compactor.summary.last_turns import unanswered_request
@@ -47,7 +47,7 @@ def whole_chat(chat: Chat, pins: Sequence[str], *, hands_over: bool, goes_on: bo
         messages.insert(0, Message("user", identity))
         added += count_tokens(identity)
     if turn:
-        messages.append(Message("user", _task(history, turn, secrets, goes_on=goes_on).render()))
+        messages.append(Message("user", _task(turn, secrets, goes_on=goes_on).render()))
     return Unabridged(messages, secrets.count, added, bool(turn))
 
 
@@ -73,11 +73,8 @@ def _written(message: Message) -> Message:
     return Message("assistant" if message.role == "assistant" else "user", text, name=message.name)
 
 
-def _task(history: History, turn: OpenTurn, secrets: Secrets, *, goes_on: bool) -> OpenTask:
+def _task(turn: OpenTurn, secrets: Secrets, *, goes_on: bool) -> OpenTask:
     requests = [replace(request, name=label_name(request.name)) for request in turn.requests]
-    start, asked = requests[0].number, {request.number for request in requests}
-    said = [m for m in (*history.notes, *history.with_handed_over) if m.text and m.role != "summary"]
-    notes = [masked_message(m, secrets) for m in said if m.number > start and m.number not in asked]
-    notes = sorted((replace(note, name=label_name(note.name)) for note in notes), key=lambda note: note.number)
+    notes = notes_of(turn, secrets)
     task = OpenTask(requests, turn.carried.shortened if turn.carried else frozenset(), notes=notes)
     return with_work(task, turn, secrets, task_size(task) + MOST_ON_TOP - FRAME_TOKENS, goes_on=goes_on)

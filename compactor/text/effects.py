@@ -20,6 +20,7 @@ _CHANGING_WORDS = frozenset(
 _ALSO_NOUNS = frozenset({"issue", "post", "book", "run", "set", "update"})
 
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\\n""", re.DOTALL)
+_SUBSTITUTION = re.compile(r"\$\([^()\n]*")
 _HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|[\d&]?>>? ?/dev/null")
 _SEPARATOR = re.compile(r"[;&|\n`()]+")
 _WRAPPER = re.compile(
@@ -28,8 +29,8 @@ _WRAPPER = re.compile(
 )
 _LOOKS = re.compile(
     r"(?:ls|cat|head|tail|grep|egrep|rg|ag|fd|nl|wc|pwd|cd|echo|printf|which|type|tree|sleep|stat|file|du|df|ps|lsof"
-    r"|pgrep|diff|cut|tr|uniq|jq|awk|date|whoami|uname|true|test|\[+|for|done|fi|basename|dirname|realpath|printenv"
-    r"|command -v|(?:sed|sort)(?!.* -(?:\w*[io]\b|-in-place))|find(?!.* -(?:delete|exec|ok))"
+    r"|pgrep|diff|cut|tr|uniq|jq|date|whoami|uname|true|test|\[+|for|done|fi|basename|dirname|realpath|printenv"
+    r"|command -v|(?:sed|sort|awk)(?!.* -(?:\w*[io]\b|-in-place))|find(?!.* -(?:delete|exec|ok))"
     r"|Get-\w+|Select-\w+|go (?:doc|list|env|version)|docker (?:ps|logs|images|inspect)|kubectl (?:get|describe|logs)"
     r"|git(?: -C \S+| --no-pager)* (?:status|diff|log|show|grep|blame|rev-parse|rev-list|ls-files|ls-tree|ls-remote"
     r"|merge-base|cat-file|check-ignore|(?:stash|worktree) list|(?:branch|remote|tag)(?: -[alrv]+| --show-current)*$)"
@@ -85,7 +86,13 @@ def _command_effect(command: str) -> Effect:
     return effect
 
 
+def _emptied(quoted: re.Match[str]) -> str:
+    """Commands in double quotes still run."""
+    inner = _SUBSTITUTION.findall(quoted[0]) if quoted[0].startswith('"') else []
+    return "''" + "".join(f"{command})true " for command in inner)
+
+
 def _parts(command: str) -> list[str]:
     """Each simple command, from its program's name on, with its quoted arguments emptied."""
-    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub("''", command[:LONGEST_COMMAND]))
+    bare = _HARMLESS_REDIRECTION.sub("", _QUOTED.sub(_emptied, command[:LONGEST_COMMAND]))
     return list(filter(None, (_WRAPPER.sub("", part.strip(), count=1) for part in _SEPARATOR.split(bare))))
