@@ -34,6 +34,8 @@ class Call:
     output: str = field(default="", repr=False, compare=False)
     # The assistant has said and done nothing since the output came.
     is_unread: bool = field(default=False, compare=False)
+    # The app carried it out after the answer, so nobody waits for its result.
+    ends_turn: bool = False
 
     @property
     def outcome(self) -> CallOutcome:

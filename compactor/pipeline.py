@@ -94,10 +94,11 @@ def compact_chat(chat: Chat, settings: Settings, summariser: Summariser, origin:
     settings = replace(settings, pins=(*target.pins, *settings.pins))
     if settings.fit and not settings.strip_only and filtered <= (settings.limit or 0):
         with suppress(_OverLimit):
-            return _unsummarised(chat, settings, target, unchanged)
+            # If it fits only without what its open task needs, it is better summarised.
+            return _unsummarised(chat, settings, target, unchanged, squeezes=False)
     if not settings.strip_only and (result := _summarised(chat, settings, summariser, origin, target, unchanged)):
         return result
-    return _unsummarised(chat, settings, target, unchanged)
+    return _unsummarised(chat, settings, target, unchanged, squeezes=True)
 
 
 def compact_before(
@@ -121,7 +122,9 @@ def _under_threshold(tokens: Tokens, settings: Settings) -> str:
     return f"its {tokens.original:,} tokens are under --if-over {settings.if_over:,}"
 
 
-def _unsummarised(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
+def _unsummarised(
+    chat: Chat, settings: Settings, target: Target, unchanged: Compaction, *, squeezes: bool
+) -> Compaction:
     original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
     has_work = bool(chat.removed or settings.pins) if settings.strip_only else original > filtered
     if (
@@ -129,7 +132,7 @@ def _unsummarised(chat: Chat, settings: Settings, target: Target, unchanged: Com
         or (has_work and (settings.strip_only or not target.is_example))
         or (settings.fit and settings.pins)
     ):
-        result = _stripped(chat, settings, target, unchanged)
+        result = _stripped(chat, settings, target, unchanged, settings.limit if squeezes else None)
         if target.converts or settings.pins or not result.tokens.handover or result.tokens.result < original:
             _check_limit(result.tokens.result, settings)
             return result
@@ -185,10 +188,10 @@ def _budget(chat: Chat, settings: Settings, target: Target, tokens: Tokens) -> B
     return budget.plus_kept(count, kept) if count else budget
 
 
-def _stripped(chat: Chat, settings: Settings, target: Target, unchanged: Compaction) -> Compaction:
+def _stripped(chat: Chat, settings: Settings, target: Target, unchanged: Compaction, limit: int | None) -> Compaction:
     original, filtered = unchanged.tokens.original, unchanged.tokens.filtered
     hands_over = not (settings.strip_only or target.is_example)
-    whole = whole_chat(chat, settings.pins, hands_over=hands_over, goes_on=bool(target.kept_steps))
+    whole = whole_chat(chat, settings.pins, hands_over=hands_over, goes_on=bool(target.kept_steps), limit=limit)
     messages = whole.messages
     if target.roles_alternate or _alternates(chat.messages, through_calls=False):
         messages = _alternating(messages, chat, target)

@@ -248,3 +248,9 @@ def test_lost_counts_an_error_that_was_only_in_a_tool_result(tmp_path):
     chat = [*failing(), assistant("I will look at it later."), *long_chat(seed=3)]
     lost = run(run(save(tmp_path / "chat.json", chat)).path, "--lost", "--json").out
     assert "FAIL: TestFindMostRecent" in lost
+
+
+def test_edits_that_an_app_applies_after_the_answer_leave_no_task_open():
+    log = "# aider chat started at 2026-03-02 10:00:00\n\n#### rename it\n\nI renamed it.\n\n> Applied edit to a.py\n"
+    chat = read_chat(find_format("aider"), log)
+    assert chat.messages[-1].calls and open_task_of(chat, 500) is None

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 from fault_support import call, identity
-from support import assistant, compacted, long_chat, run, user
+from support import assistant, compacted, long_chat, run, save, size, user
 
 KEY = "sk-proj-" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6kL9n"
 OTHER_KEY = "ghp_" + "Zx9Cv8Bn7Mq6Wa5Es4Rd3Tf2Yg1Uh0Ij9Ok8"
@@ -61,3 +61,14 @@ def test_an_apps_summary_that_was_carried_whole_is_never_pinned(target):
     again = json.loads(run("-", "--to", "openai", stdin=whole).out)
     summary = (again["messages"] if isinstance(again, dict) else again)[0]["content"]
     assert not identity(summary) and "**#1 Earlier summary:**" in summary
+
+
+def test_a_masked_result_with_no_summary_still_leads_to_its_original(tmp_path):
+    source = save(tmp_path / "chat.json", [user(f"The key is {KEY}."), *LOOKING, assistant("Saved.")])
+    assert run(run(source, "--strip-only").path, "--lost", "--json").report["status"] == "done"
+
+
+def test_a_small_chat_in_mid_task_keeps_to_a_limit():
+    chat = [user("Look."), *call(1, "get_report", {"id": 7}, "a long line of the report. " * 300)]
+    new = compacted(chat, "--max-tokens", 120)
+    assert size(new) <= 120 and "get_report" in new[-1]["content"]

@@ -128,6 +128,8 @@ def _read_output(text: str, chat: ChatBuilder) -> None:
             if (found := pattern.fullmatch(line)) and (tool != "run" or found[1] in shown):
                 chat.call(tool, {key: found[1]})
                 chat.result(line, failed=line.startswith("#"))
+                if call := chat.call_for(None):
+                    call.ends_turn = True
                 break
         else:
             rest.append(line)

@@ -5,6 +5,7 @@ from collections import Counter
 from compactor.chat import Chat
 from compactor.lookup.chat_file import ChatFile, read_leniently
 from compactor.lookup.whole_chat import text_of
+from compactor.secrets import Secrets
 from compactor.summary.header import Header, Origin
 from compactor.summary.history import History
 from compactor.text.sentences import CUT
@@ -75,9 +76,10 @@ def _marks(chat: Chat) -> set[int]:
 
 
 def starts_alike(result: ChatFile, source: ChatFile, pairs: dict[int, int]) -> bool:
-    """A result of `--strip-only` has no stamp, but holds its original's messages whole."""
+    """A result of `--strip-only` has no stamp, but holds its original's messages whole, but for secrets."""
     for short, whole in zip(result.at(list(pairs)), source.at(list(pairs.values())), strict=True):
         if opening := read_leniently(whole).messages[:OPENING_MESSAGES]:
             text = text_of(read_leniently(short))
-            return all(message.text in text for message in opening)
+            secrets = Secrets(message.with_calls() for message in read_leniently(whole).messages)
+            return all(message.text in text or secrets.mask(message.text)[0] in text for message in opening)
     return False

@@ -23,7 +23,7 @@ LEAST_SHARE = 0.25
 ESSENTIAL_CALLS_SHARE = 0.06
 # Calls get this much of the share that they have in the chat.
 CALLS_WEIGHT = 0.15
-STATE_SHARE, SMALL_STATE, MOST_STATE = 0.15, 150, 450
+STATE_SHARE, SMALL_STATE, MOST_STATE = 0.05, 130, 450
 # An open task's changes get this share. What is left of them, and quoted output, come on top, up to MOST_ON_TOP.
 TASK_SHARE, MOST_ON_TOP = 0.1, 2000
 # Under a hard limit, they take no more than this share of it, unless it leaves room beside the ratio.

@@ -131,7 +131,7 @@ def exchanges_of(messages: list[Message]) -> list[Exchange]:
             exchanges[-1][0].append(message)
             is_open = True
         elif exchanges:
-            is_working = any(call.kind != "plan" for call in message.calls)
+            is_working = any(call.kind != "plan" and not call.ends_turn for call in message.calls)
             if message.text or is_working:
                 exchanges[-1] = exchanges[-1][0], None if is_working or message.role == "summary" else message
             is_open = False

@@ -51,7 +51,9 @@ def fenced(quoted: str) -> str:
 
 
 def cleaned(output: str, secrets: Secrets) -> str:
-    """Masked before it is cut, since half a secret is not recognised."""
+    """Masked before it is cut, since half a secret is not recognised. A first cut leaves a wide margin for that."""
+    if len(output) > 4 * EDGE:
+        output = f"{output[: 2 * EDGE]}\n{output[-2 * EDGE :]}"
     text = secrets.mask(_ESCAPE_CODE.sub("", output.replace("\r\n", "\n").replace("\r", "\n")))[0]
     if len(text) > 2 * EDGE:
         text = f"{text[:EDGE]}{CUT}\n{CUT}{text[-EDGE:]}"

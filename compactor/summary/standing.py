@@ -35,7 +35,7 @@ MOST: dict[Topic, int] = {
 }
 LONGEST_CHECK, REPORT_TOKENS = 70, 300
 # The search command gives way where it would take more of the room than this.
-SEARCH_SHARE = 0.5
+SEARCH_SHARE = 0.65
 
 _EVENT_TOPICS: dict[EventKind, Topic] = {
     "skill": "Skills loaded",

@@ -29,7 +29,8 @@ class Unabridged:
     has_task: bool
 
 
-def whole_chat(chat: Chat, pins: Sequence[str], *, hands_over: bool, goes_on: bool) -> Unabridged:
+def whole_chat(chat: Chat, pins: Sequence[str], *, hands_over: bool, goes_on: bool, limit: int | None) -> Unabridged:
+    """Under a `limit`, the task gets what the other messages leave."""
     history = History.of(chat)
     secrets = find_secrets(history)
     turn = open_turn_of(history) if hands_over else None
@@ -47,7 +48,8 @@ def whole_chat(chat: Chat, pins: Sequence[str], *, hands_over: bool, goes_on: bo
         messages.insert(0, Message("user", identity))
         added += count_tokens(identity)
     if turn:
-        messages.append(Message("user", _task(turn, secrets, goes_on=goes_on).render()))
+        room = limit and limit - sum(count_tokens(message.text) + 1 for message in messages)
+        messages.append(Message("user", _task(turn, secrets, room, goes_on=goes_on).render()))
     return Unabridged(messages, secrets.count, added, bool(turn))
 
 
@@ -73,8 +75,9 @@ def _written(message: Message) -> Message:
     return Message("assistant" if message.role == "assistant" else "user", text, name=message.name)
 
 
-def _task(turn: OpenTurn, secrets: Secrets, *, goes_on: bool) -> OpenTask:
+def _task(turn: OpenTurn, secrets: Secrets, room: int | None, *, goes_on: bool) -> OpenTask:
     requests = [replace(request, name=label_name(request.name)) for request in turn.requests]
     notes = notes_of(turn, secrets)
     task = OpenTask(requests, turn.carried.shortened if turn.carried else frozenset(), notes=notes)
-    return with_work(task, turn, secrets, task_size(task) + MOST_ON_TOP - FRAME_TOKENS, goes_on=goes_on)
+    most = task_size(task) + MOST_ON_TOP - FRAME_TOKENS
+    return with_work(task, turn, secrets, most if room is None else min(most, room), goes_on=goes_on)

@@ -6,7 +6,8 @@ from compactor.chat import CallKind, Effect
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _THINKING_TOOL = re.compile(
-    r"(?:sequential ?)?think(?:ing)?|todo ?(?:read|write)|task (?:create|update)|tool search|\w+ plan mode|wait.*"
+    r"(?:sequential ?)?think(?:ing)?|todo ?(?:read|write)|task (?:create|update)"
+    r"|tool search|report intent|\w+ plan mode|wait.*"
 )
 _LOOKING_VERBS = frozenset(
     "read view grep glob ls list find cat get search fetch lookup show describe inspect calculate screenshot "  # noqa: SIM905
