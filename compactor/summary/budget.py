@@ -21,6 +21,8 @@ IDENTITY_MARK_TOKENS = 20
 # When pinned text overruns the budget, the rest of the chat still gets this much of its usual share.
 LEAST_SHARE = 0.25
 ESSENTIAL_CALLS_SHARE = 0.06
+# The state names no edit that has been committed, so it leaves room for a few.
+LEAST_CALLS = 40
 # Calls get this much of the share that they have in the chat.
 CALLS_WEIGHT = 0.15
 STATE_SHARE, SMALL_STATE, MOST_STATE = 0.05, 130, 450
@@ -104,4 +106,5 @@ class Budget:
     def calls_room(self, free: int, *, essential: int, total: int, stated: int) -> int:
         """What edits, commits and failures need, or more where the chat is mostly calls, less the `stated` tokens."""
         by_share = int(free * CALLS_WEIGHT * total / max(1, self.source))
-        return max(0, min(total, max(min(essential, int(free * ESSENTIAL_CALLS_SHARE)), by_share)) - stated)
+        needed = min(essential, int(free * ESSENTIAL_CALLS_SHARE))
+        return max(0, min(needed, LEAST_CALLS), min(total, max(needed, by_share)) - stated)
