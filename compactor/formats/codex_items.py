@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from compactor.filtering import ChatBuilder, bare_summary, fields_of, reports_failure
-from compactor.formats.blocks import SYSTEM_ROLES, output_of
+from compactor.formats.blocks import SYSTEM_ROLES, output_of, text_of
 from compactor.formats.codex_history import Line, meta_of
 from compactor.formats.codex_messages import goal_in, read_developer, read_prompt
 from compactor.formats.codex_scripts import calls_in
@@ -90,6 +90,8 @@ def live_items(lines: list[Line], chat: ChatBuilder) -> list[Entry]:
             # The app's summary is mostly encrypted, so it is read only if the lines that it covers are not here.
             summary = {"type": "summary", "message": payload.get("message")}
             found = dicts(payload.get("replacement_history")) or [summary]
+        elif kind == "compacted" and _is_summary(items[-1].item, as_text(payload.get("message"))):
+            chat.remove("injected text", text_of(items.pop().item.get("content")))
         elif payload.get("type") == "thread_rolled_back":
             if turns and (count := as_count(payload.get("num_turns"))):
                 start = turns[-count:][0]
@@ -105,6 +107,12 @@ def live_items(lines: list[Line], chat: ChatBuilder) -> list[Entry]:
                 turns.append(len(items))
             items.append(Entry(item, time, is_delegated))
     return items
+
+
+def _is_summary(item: Line, summary: str) -> bool:
+    """A summary that the app asked the model for is also saved as a reply, which would pass for a final answer."""
+    text = text_of(item.get("content")).strip()
+    return item.get("role") == "assistant" and bool(text) and summary.rstrip().endswith(f"\n{text}")
 
 
 def _is_turn(item: Line) -> bool:
