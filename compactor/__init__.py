@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from compactor.files.outcome import Outcome
     from compactor.memory import RollingMemory
     from compactor.pipeline import Tokens
+    from compactor.summarizing import summarize
 else:
     _MODULES = {
         "Compacted": "api",
@@ -18,6 +19,7 @@ else:
         "Outcome": "files.outcome",
         "RollingMemory": "memory",
         "Tokens": "pipeline",
+        "summarize": "summarizing",
     }
 
     def __getattr__(name: str) -> object:
@@ -43,4 +45,5 @@ __all__ = [
     "__version__",
     "compact",
     "compact_file",
+    "summarize",
 ]

@@ -15,7 +15,7 @@ from compactor.files.inputs import STANDARD_STREAM, list_tasks
 from compactor.files.naming import Fingerprint, content_digest
 from compactor.files.outcome import Outcome
 from compactor.files.records import RecordJob
-from compactor.formats import TARGETS, detect, find_format, read_chat
+from compactor.formats import TARGETS, Format, detect, find_format, read_chat
 from compactor.formats.objects import as_json
 from compactor.pipeline import Tokens
 from compactor.settings import DEFAULT_RATIO, Settings
@@ -67,9 +67,7 @@ def compact(messages: Iterable[Any], *, format: str | None = None, **options: Un
     record = json.loads(data)
     if not record:
         return Compacted([], None, Tokens(), "it holds no messages")
-    if not (found := detect(record)):
-        raise NotAChatError("not a list of chat messages; each needs a role and content")
-    found = find_format(format) if format else found
+    found = format_of_list(record, format)
     fingerprint = Fingerprint.of(content_digest(data.encode()), settings)
     origin, key = Origin(None, fingerprint.stamp), next(fingerprint.keys())
     with closing(choose_summariser(settings)) as summariser:
@@ -102,6 +100,12 @@ def compact_file(
     if outcome.status == "failed":
         raise (EngineError if outcome.is_fatal else CompactError)(f"{source}: {outcome.reason}")
     return outcome
+
+
+def format_of_list(messages: list[Any], name: str | None) -> Format:
+    if not (found := detect(messages)):
+        raise NotAChatError("not a list of chat messages; each needs a role and content")
+    return find_format(name) if name else found
 
 
 def as_pins(pin: str | Sequence[str]) -> tuple[str, ...]:

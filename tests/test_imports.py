@@ -11,11 +11,12 @@ PACKAGE = ROOT / "compactor"
 LAYERS = [
     {"__main__"},
     {"cli", "__init__"},
+    {"hosts", "summarizing"},
     {"memory"},
     {"api", "lookup"},
     {"files"},
     {"formats", "engines", "sizes"},
-    {"pipeline", "llm"},
+    {"pipeline", "fixed_size", "llm"},
     {"offline"},
     {"summary", "filtering"},
     {"rules"},

@@ -6,14 +6,15 @@ from dataclasses import replace
 from compactor.chat import Message
 from compactor.engines import choose_summariser
 from compactor.errors import UsageError
-from compactor.memory.overflow import lines_of, thinned
+from compactor.fixed_size import NO_ORIGIN, tokens_of
 from compactor.offline import shorten
 from compactor.settings import Settings
 from compactor.summary.budget import Budget
-from compactor.summary.header import Header, Origin
+from compactor.summary.header import Header
 from compactor.summary.history import History
 from compactor.summary.identity import Identity, take_blocks
 from compactor.summary.markup import escape
+from compactor.summary.overflow import lines_of, thinned
 from compactor.summary.plan import Wishes, plan_summary, size_of
 from compactor.summary.summary import Summary
 from compactor.tokens import count_tokens
@@ -25,13 +26,6 @@ CARRIED_SHARE = 0.4
 # A full summary is cut to this share before more comes in. Otherwise the best of thousands of turns would
 # always beat what was said a moment ago.
 OLDER_SHARE = 0.7
-LABEL_TOKENS = 5
-# There is no file to point back to.
-NO_ORIGIN = Origin(None, "0" * 8)
-
-
-def tokens_of(messages: list[Message]) -> int:
-    return sum(count_tokens(message.with_calls()) + LABEL_TOKENS for message in messages)
 
 
 class RollingSummariser:

@@ -12,8 +12,9 @@ from typing import Any, Self, TypeVar, cast
 from compactor.api import as_pins
 from compactor.errors import CompactError, UsageError
 from compactor.files.atomic import staged
+from compactor.fixed_size import LABEL_TOKENS
 from compactor.formats.blocks import text_of
-from compactor.memory.folding import LABEL_TOKENS, RollingSummariser
+from compactor.memory.folding import RollingSummariser
 from compactor.memory.window import Sent, as_message, as_prompt, chat_of, open_turn_start, window_start
 from compactor.settings import Settings
 from compactor.summary.handing_over import open_task_of

@@ -1,4 +1,4 @@
-"""What gives way when a rolling summary's identity block would outgrow its share."""
+"""What gives way when the identity block of a summary of fixed size would outgrow its share."""
 
 from collections import defaultdict
 from collections.abc import Container
