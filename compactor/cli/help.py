@@ -14,6 +14,7 @@ EXAMPLES = (
     ("compact --latest --resume", "Carry on in a smaller session."),
     ("compact export.zip --list", "The chats in an export."),
     ("compact export.zip --chat 3 --to markdown", "One of them, ready to paste."),
+    ("compact --install claude-code", "Keep your rules whenever it compacts."),
     ("compact -r chats/ -o small/", "A whole folder, on all cores."),
     ("compact chat.json -m openai/gpt-6-luna", "A model writes the summary."),
     ("compact chat_a1b2c.json --lost", "See what the summary left out."),

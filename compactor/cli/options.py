@@ -8,11 +8,13 @@ from typing import Any
 
 import typer
 
+from compactor.cli.given import stray_option
 from compactor.cli.help import OTHER, GroupedHelp
 from compactor.errors import UsageError
 from compactor.version import __version__
 
 FILES, KEEP, FORMATS, MODEL, LOOKUP, REPORT = "Files", "What to keep", "Formats", "Model", "Looking up", "Report"
+AGENT = "Inside an agent"
 # The options that mean something beside --list, --lost and --search.
 LOOKUP_OPTIONS = {"paths", "latest", "chat", "source", "max_tokens", "as_json", "quiet"}
 LOOKUP_OPTIONS |= {"lists", "lost", "search", "original"}
@@ -79,6 +81,10 @@ def compact(
     lost: bool = option(LOOKUP, "--lost", "List what a result's summary left out."),
     search: str | None = option(LOOKUP, "--search TEXT", "Show the best passages of a chat or its original."),
     original: str | None = option(LOOKUP, "--original FILE", "Where the original is, if it has moved."),
+    install: str | None = option(AGENT, "--install HOST", "Add to each summary of claude-code, codex or pi."),
+    replace: bool = option(AGENT, "--replace", "With --install: take the summary's place."),
+    uninstall: str | None = option(AGENT, "--uninstall HOST", "Remove all that --install added."),
+    hook: str | None = option(AGENT, "--hook HOST", "What the installed hook runs."),
     dry_run: bool = option(REPORT, "-n --dry-run", "Give sizes and cost; call no model, write nothing."),
     as_json: bool = option(REPORT, "--json", "Print one JSON object for each input."),
     quiet: bool = option(REPORT, "-q --quiet", "Print only errors on standard error."),
@@ -89,6 +95,10 @@ def compact(
 
     PATH is a chat file, a directory, or - for standard input.
     """
+    if replace or (install, uninstall, hook) != (None, None, None):
+        from compactor.cli.hosting import run_in_host
+
+        raise typer.Exit(run_in_host(ctx, install, uninstall, hook, replace=replace))
     from compactor.cli.run import exit_code, run_compaction
     from compactor.files.inputs import is_batch
     from compactor.settings import DEFAULT_RATIO, Settings
@@ -162,7 +172,5 @@ def _inputs(paths: list[str] | None, *, latest: bool) -> list[str]:
 
 
 def _refuse_compaction_options(ctx: typer.Context) -> None:
-    for param in ctx.command.params:
-        given = ctx.get_parameter_source(param.name or "")
-        if given and given.name == "COMMANDLINE" and param.name not in LOOKUP_OPTIONS:
-            raise UsageError(f"{param.opts[-1]} is for compacting; --list, --lost and --search only read")
+    if stray := stray_option(ctx, LOOKUP_OPTIONS):
+        raise UsageError(f"{stray} is for compacting; --list, --lost and --search only read")
