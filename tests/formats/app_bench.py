@@ -20,33 +20,57 @@ REPLY = "Mock reply."
 CLAUDE_MODEL = "claude-sonnet-4-6"
 
 
-def _anthropic():
+@dataclass(frozen=True)
+class Reply:
+    text: str = REPLY
+    # The size that the model claims for the prompt. A large one makes the app compact.
+    tokens: int = 1
+    # For the app's shell tool, in place of the text.
+    command: str | None = None
+
+
+def _anthropic(reply):
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": CLAUDE_MODEL, "content": []}
+    block, delta, end = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}, "end_turn"
+    if reply.command:
+        block, end = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": "Bash", "input": {}}, "tool_use"
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": reply.command})}
     return [
-        {"type": "message_start", "message": {**message, "usage": {"input_tokens": 1, "output_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": REPLY}},
+        {"type": "message_start", "message": {**message, "usage": {"input_tokens": reply.tokens, "output_tokens": 1}}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 1}},
+        {"type": "message_delta", "delta": {"stop_reason": end}, "usage": {"output_tokens": 1}},
         {"type": "message_stop"},
     ]
 
 
-def _responses():
-    item = {"type": "message", "id": "m1", "role": "assistant", "content": [{"type": "output_text", "text": REPLY}]}
+def _responses(reply):
+    content = [{"type": "output_text", "text": reply.text}]
+    item = {"type": "message", "id": "m1", "role": "assistant", "content": content}
+    if reply.command:
+        arguments = json.dumps({"cmd": reply.command})
+        item = {"type": "function_call", "call_id": uuid4().hex, "name": "exec_command", "arguments": arguments}
+    usage = {"input_tokens": reply.tokens, "output_tokens": 1, "total_tokens": reply.tokens + 1}
     return [
         {"type": "response.created", "response": {"id": "r1"}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "r1"}},
+        {"type": "response.completed", "response": {"id": "r1", "usage": usage}},
     ]
 
 
-def _gemini():
-    return [{"candidates": [{"content": {"role": "model", "parts": [{"text": REPLY}]}, "finishReason": "STOP"}]}]
+def _gemini(reply):
+    return [{"candidates": [{"content": {"role": "model", "parts": [{"text": reply.text}]}, "finishReason": "STOP"}]}]
 
 
-def _chat_completions():
-    return [{"id": "c1", "choices": [{"index": 0, "delta": {"content": REPLY}, "finish_reason": "stop"}]}]
+def _chat_completions(reply):
+    delta, end = {"content": reply.text}, "stop"
+    if reply.command:
+        function = {"name": "bash", "arguments": json.dumps({"command": reply.command})}
+        call = {"index": 0, "id": uuid4().hex, "type": "function", "function": function}
+        delta, end = {"tool_calls": [call]}, "tool_calls"
+    usage = {"prompt_tokens": reply.tokens, "completion_tokens": 1, "total_tokens": reply.tokens + 1}
+    return [{"id": "c1", "choices": [{"index": 0, "delta": delta, "finish_reason": end}], "usage": usage}]
 
 
 _STREAMS = {
@@ -61,15 +85,16 @@ class _Model(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         # Gemini's API has the model in the path.
-        self.server.requests.append(json.dumps({"path": self.path, **json.loads(body or "{}")}))
+        request = json.dumps({"path": self.path, **json.loads(body or "{}")})
+        self.server.requests.append(request)
         if self.path.endswith(":generateContent"):
             # Gemini CLI asks for titles in this way, and without an answer asks on and on.
             self._begin(200, "application/json")
-            self.wfile.write(json.dumps(_gemini()[0]).encode())
+            self.wfile.write(json.dumps(_gemini(Reply())[0]).encode())
             return
         stream = next((events for end, events in _STREAMS.items() if self.path.split("?")[0].endswith(end)), None)
         self._begin(200 if stream else 404, "text/event-stream")
-        for event in stream() if stream else ():
+        for event in stream(self.server.respond(request)) if stream else ():
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
@@ -80,6 +105,12 @@ class _Model(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def strings(value):
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in strings(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def has_only_loopback():
@@ -115,6 +146,7 @@ class Bench:
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "PI_OFFLINE": "1",
         }
 
     def run(self, app, *arguments, folder=None):
@@ -135,6 +167,8 @@ class Bench:
         }
         provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{self.url}/v1"}}
         provider["models"] = {"m": {}, "other": {}}
+        pi = {"baseUrl": f"{self.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        pi["models"] = [{"id": "m"}, {"id": "other"}]
         # Without these, the apps open with questions.
         claude = {"hasCompletedOnboarding": True, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}}
         files = {
@@ -149,6 +183,7 @@ class Bench:
             ),
             ".gemini/settings.json": json.dumps(gemini),
             ".config/opencode/opencode.json": json.dumps({"provider": {"mock": provider}, "model": "mock/m"}),
+            ".pi/agent/models.json": json.dumps({"providers": {"mock": pi}}),
             "project/README.md": "A scratch project.\n",
         }
         for name, text in files.items():
@@ -157,10 +192,10 @@ class Bench:
 
 
 @contextmanager
-def open_bench(apps, home):
+def open_bench(apps, home, respond=lambda request: Reply()):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Model) as server:
         bench = Bench(apps, home, f"http://127.0.0.1:{server.server_port}")
-        server.requests = bench.requests
+        server.requests, server.respond = bench.requests, respond
         bench.configure()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

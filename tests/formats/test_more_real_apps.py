@@ -28,7 +28,6 @@ class MoreBench(Bench):
         programs = self.apps / "opencode-2" / "node_modules" / ".bin"
         return {key: value for key, value in environment.items() if not key.startswith(("ANTHROPIC", "G"))} | {
             "PATH": os.pathsep.join([str(programs), environment["PATH"]]),
-            "PI_OFFLINE": "1",
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
             "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
@@ -36,13 +35,8 @@ class MoreBench(Bench):
         }
 
     def configure(self):
-        url, models = f"{self.url}/v1", [{"id": "m"}, {"id": MODEL}]
+        url = f"{self.url}/v1"
         files = {
-            ".pi/agent/models.json": {
-                "providers": {
-                    "mock": {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": models}
-                }
-            },
             ".pi/agent/settings.json": {"defaultProvider": "mock", "defaultModel": "m"},
             ".copilot/config.json": {"trustedFolders": [str(self.project)]},
             ".qwen/settings.json": {

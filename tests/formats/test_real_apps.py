@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from app_bench import CLAUDE_MODEL, REPLY, has_only_loopback, open_bench
+from app_bench import CLAUDE_MODEL, REPLY, has_only_loopback, open_bench, strings
 from support import COMMAND, CORPUS, long_chat, needs_corpus, read_back, run, save
 
 APPS = os.environ.get("CHAT_APPS")
@@ -34,12 +34,6 @@ def bench(monkeypatch):
     with open_bench(Path(APPS), Path.home()) as bench:
         monkeypatch.chdir(bench.project)
         yield bench
-
-
-def strings(value):
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in strings(item)]
-    return [value] if isinstance(value, str) else []
 
 
 def resume(bench, step):
