@@ -14,11 +14,11 @@ from fit_rules import fit_rules, rule_examples
 from fit_wording import fit_wording
 from fit_worth import Graded, fit_phrasing, fit_worth, worth_examples
 from labelled import FOLDS, labelled_chats, outside, project_of
+from sklearn.ensemble import HistGradientBoostingRegressor
 from tables import use_folder
 
 from compactor.fitted import FOLDER
 from compactor.offline.signals import SIGNALS
-from compactor.offline.worth import predict
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from handoff_scores import cases, shares, whole_chat_checks
@@ -68,23 +68,23 @@ def held_out_scores(folders: list[Path], ratio: str) -> dict[str, float]:
     return {name: round(share, 3) for name, share in sorted(shares(checks).items())}
 
 
-def ablate(folder: Path, examples: list[np.ndarray]) -> None:
+def ablate(examples: list[np.ndarray]) -> None:
     """By how many points each signal raises the share of the editors' grades in a held-out project's best fifth."""
-    use_folder(folder)
     full = ranking_score(examples, list(SIGNALS))
     print(f"{'all signals':28}{full:.2f}")
     for name in SIGNALS:
-        print(
-            f"{name:28}{full - ranking_score(examples, [other for other in SIGNALS if other != name]):+.2f}", flush=True
-        )
+        others = [other for other in SIGNALS if other != name]
+        print(f"{name:28}{full - ranking_score(examples, others):+.2f}", flush=True)
 
 
 def ranking_score(examples: list[np.ndarray], names: list[str]) -> float:
-    mask = [name in names for name in SIGNALS] + [True]
+    """Boosted trees stand in for the network: they rank as well, and are fitted many times sooner."""
+    columns = [place for place, name in enumerate(SIGNALS) if name in names]
     kept = total = 0.0
     for place, own in enumerate(examples):
-        fit_worth(np.vstack(examples[:place] + examples[place + 1 :]) * mask)
-        best = np.argsort(-predict((own * mask)[:, :-1]))[: len(own) // 5]
+        others = np.vstack(examples[:place] + examples[place + 1 :])
+        trees = HistGradientBoostingRegressor(max_leaf_nodes=20, min_samples_leaf=40, early_stopping=False)
+        best = np.argsort(-trees.fit(others[:, columns], others[:, -1]).predict(own[:, columns]))[: len(own) // 5]
         kept, total = kept + own[best, -1].sum(), total + own[:, -1].sum()
     return 100 * kept / total
 
@@ -100,7 +100,7 @@ def main() -> None:
             fit_words(folder, fold)
         examples = list(map(examples_of, folders, FOLDS))
         if options.ablate:
-            return ablate(Path(scratch), [worth for _, worth in examples])
+            return ablate([worth for _, worth in examples])
         fit_words(FOLDER, ())
         fit_signals(FOLDER, examples)
         fit_folds(folders, examples)

@@ -10,7 +10,7 @@ from compactor.transcript import Transcript, Turn
 from compactor.transcript.turn import is_work
 
 # Of the entries' room.
-RETRACTIONS_SHARE, PICKS_SHARE, BEARINGS_SHARE, POSSIBLE_RULES_SHARE = 0.12, 0.25, 0.15, 0.08
+BEARINGS_SHARE, OPEN_WORK_SHARE, PICKS_SHARE, RETRACTIONS_SHARE, POSSIBLE_RULES_SHARE = 0.15, 0.05, 0.25, 0.12, 0.08
 # In log-odds. In an agent's work, most changes of mind are about the step in hand.
 RETRACTS, RETRACTS_IN_WORK = -2.0, 0.5
 GOAL_STATEMENTS = 2
@@ -21,6 +21,7 @@ def essentials(brief: Brief, is_repeat: list[bool]) -> list[Quota]:
     pinning = brief.pinning
     shared = [
         (BEARINGS_SHARE, _bearings(brief)),
+        (OPEN_WORK_SHARE, _open_work(brief.transcript)),
         (PICKS_SHARE, _picks(brief.transcript)),
         (RETRACTIONS_SHARE, _retractions(brief.transcript)),
         (POSSIBLE_RULES_SHARE, pinning.possible),
@@ -59,15 +60,19 @@ def _picks(transcript: Transcript) -> list[Statement]:
 
 
 def _bearings(brief: Brief) -> Iterator[Statement]:
-    """What the chat is for and where it stands, also by an app's own summary."""
+    """What the chat is for and where it stands."""
     spoken = [turn for turn in brief.transcript.turns if turn.kind in ("new", "entry") and turn.opening()]
     for turn in spoken[:1]:
         yield from islice(_content(turn), GOAL_STATEMENTS)
     for turn in spoken[-1:] if brief.state_from else ():
         yield from islice(_content(turn), 1)
-    for turn in reversed(spoken):
-        if turn.message.role == "summary":
-            yield from (statement for statement in _content(turn) if _is_open_work(statement, brief.transcript))
+
+
+def _open_work(transcript: Transcript) -> Iterator[Statement]:
+    """What an app's own summary lists as still to do."""
+    for turn in reversed(transcript.turns):
+        if turn.message.role == "summary" and turn.is_summarised:
+            yield from (statement for statement in _content(turn) if _is_open_work(statement, transcript))
 
 
 def _content(turn: Turn) -> Iterator[Statement]:

@@ -18,7 +18,7 @@ from compactor.tokens import count_tokens
 from compactor.transcript.turn import is_work
 
 # How far worth counts against new words. The labelled chats hold no dialogues, so there the words alone decide.
-SHARPNESS = 2.5
+SHARPNESS = 2.0
 # Even what no editor would keep may be the only place that names something.
 LEAST_WEIGHT = 0.01
 # What a statement adds, in rare words, even if each of its words has been said.

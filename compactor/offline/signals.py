@@ -53,26 +53,23 @@ class Columns:
         owner = self.vocabulary.own_owner
         return np.asarray(np.bincount(owner, values, self.size) / np.bincount(owner, minlength=self.size).clip(1))
 
-    def overlap(self, sources: Any, step: int = 0) -> Floats:
-        """The share of its words that other statements have: the `sources` of its own exchange, or of a later one."""
-        owner, word = self.vocabulary.own_owner, self.vocabulary.own_word
-        keys = self.exchange[owner] << 32 | word
-        known = np.append(np.sort(keys[sources[owner]]), -1)
-        wanted = keys + (step << 32)
-        is_found = known[np.searchsorted(known[:-1], wanted)] == wanted
-        return self.word_mean(is_found & ~(sources[owner] & (step == 0)))
+    def is_in_answer(self) -> Floats:
+        """For each use of a word in a request or a step, whether the exchange's answer has it too."""
+        owner = self.vocabulary.own_owner
+        keys = self.exchange[owner] << 32 | self.vocabulary.own_word
+        return np.asarray(np.isin(keys, keys[self.is_answer[owner]]) & ~self.is_answer[owner])
 
-    def first_and_last(self, owner: Ints, feature: Ints, by: Ints) -> tuple[Ints, Ints]:
-        """For each use of a word or a pair, the first and the last statement or turn to have it."""
+    def is_last_use(self) -> Floats:
+        owner = self.vocabulary.own_owner
+        return np.asarray(self.first_and_last(owner, self.vocabulary.own_word)[1] == self.turn[owner])
+
+    def first_and_last(self, owner: Ints, feature: Ints) -> tuple[Ints, Ints]:
+        """For each use of a word or a pair, the first and the last turn to have it."""
         size = int(feature.max(initial=0)) + 1
-        first, last = np.full(size, self.size + len(self.transcript.turns)), np.zeros(size, np.int64)
-        np.minimum.at(first, feature, by[owner])
-        np.maximum.at(last, feature, by[owner])
+        first, last = np.full(size, len(self.transcript.turns)), np.zeros(size, np.int64)
+        np.minimum.at(first, feature, self.turn[owner])
+        np.maximum.at(last, feature, self.turn[owner])
         return first[feature], last[feature]
-
-    @cached_property
-    def word_spans(self) -> tuple[Ints, Ints]:
-        return self.first_and_last(self.vocabulary.own_owner, self.vocabulary.own_word, self.turn)
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
@@ -81,7 +78,7 @@ class Columns:
     @cached_property
     def repeats(self) -> Repeats:
         owner, pair = self.pairs
-        first, last = self.first_and_last(owner, pair, self.turn)
+        first, last = self.first_and_last(owner, pair)
         pairs = np.bincount(owner, minlength=self.size) + 1
         follows = np.array([turn.kind == "following" for turn in self.transcript.turns])
         found = first < self.turn[owner], last > self.turn[owner], follows[last]
@@ -105,24 +102,16 @@ class Columns:
     def in_block(self, *kinds: str) -> Floats:
         return self.where(s.block and s.block.kind in kinds for s in self.statements)
 
-    @cached_property
-    def parent(self) -> Ints:
-        """Its own index if it stands under nothing."""
-        return np.array([(statement.parent or statement).index for statement in self.statements], np.int64)
-
 
 log = np.log1p
 
 SIGNALS: dict[str, Callable[[Columns], Any]] = {
     # Who says it, and when.
     "user": lambda c: c.is_users,
-    "app's summary": lambda c: np.array([t.message.role == "summary" for t in c.transcript.turns])[c.turn],
     "step between calls": lambda c: c.is_step,
-    "first exchange": lambda c: c.exchange <= 1,
     "place in chat": lambda c: c.exchange / max(1, c.exchange[-1]),
-    "exchanges after": lambda c: log(c.exchange[-1] - c.exchange).clip(0, 3),
-    "exchange asks": lambda c: c.total(c.exchange, c.is_users * c.each("is_question")) > 0,
     "steps in exchange": lambda c: log(c.total(c.exchange, c.is_step)).clip(0, 5),
+    "exchange's length": lambda c: log(c.total(c.exchange, c.length)).clip(0, 11),
     "answer's length": lambda c: log(c.total(c.exchange, c.is_answer * c.length)).clip(0, 9),
     "message's length": lambda c: log(c.total(c.turn, c.length)).clip(0, 10),
     "place in message": lambda c: log(c.place).clip(0, 4),
@@ -130,47 +119,20 @@ SIGNALS: dict[str, Callable[[Columns], Any]] = {
     # Its form.
     "length": lambda c: log(c.length),
     "code or log": lambda c: c.in_block("code", "log"),
-    "table": lambda c: c.in_block("table"),
-    "opens an item": lambda c: c.where(map(attrgetter("mark"), c.statements)),
-    "opens a line": lambda c: c.where(s.gap == "\n" for s in c.statements),
-    "lead-in": lambda c: c.each("is_lead_in"),
-    "place under parent": lambda c: log(np.arange(c.size) - c.parent).clip(0, 3),
-    "question": lambda c: c.each("is_question"),
     "pasted": lambda c: c.where(s.provenance in ("pasted", "doubtful") for s in c.statements),
     "emphasis": lambda c: c.each("has_emphasis"),
-    "depth": lambda c: log([len(statement.mark) for statement in c.statements]),
-    "needed by others": lambda c: log(
-        np.bincount([n.index for s in c.statements for n in s.needs], minlength=c.size)
-    ).clip(0, 2),
-    "revised later": lambda c: c.where(map(c.transcript.revisions.get, c.statements)),
-    "rule wording": lambda c: c.each("wording.rule").clip(-4, 3) * c.is_users,
     # Its words.
-    "phrasing before": lambda c: np.roll(c.phrasing, 1) * (c.place > 0),
-    "phrasing after": lambda c: np.roll(c.phrasing, -1) * (c.places_after > 0),
-    "topic of the chat": lambda c: c.word_mean(
-        log(np.bincount(c.vocabulary.own_word))[c.vocabulary.own_word]
-        * c.vocabulary.values[c.vocabulary.own_word].clip(0, 1)
+    "rule wording": lambda c: c.each("wording.rule").clip(-4, 3) * c.is_users,
+    "cause or conclusion": lambda c: c.where(
+        c.transcript.lexicon.findings.found_in(s.text, s.words) for s in c.statements
     ),
-    "new words that recur": lambda c: c.word_mean(
-        (c.word_spans[0] == c.turn[c.vocabulary.own_owner]) & (c.word_spans[1] > c.word_spans[0])
-    ),
-    "exchange's length": lambda c: log(c.total(c.exchange, c.length)).clip(0, 11),
-    "next request's phrasing": lambda c: np.append(
-        np.bincount(c.exchange, c.is_users * c.phrasing) / np.bincount(c.exchange, c.is_users).clip(1), 0
-    )[c.exchange + 1],
     "phrasing": lambda c: c.phrasing,
-    "parent's phrasing": lambda c: c.phrasing[c.parent] * (c.parent != np.arange(c.size)),
     "message's phrasing": lambda c: c.mean(c.turn, c.phrasing),
     "rarity": lambda c: c.word_mean(c.vocabulary.values[c.vocabulary.own_word]),
-    "words first said here": lambda c: c.word_mean(c.word_spans[0] == c.turn[c.vocabulary.own_owner]),
-    "words last said here": lambda c: c.word_mean(c.word_spans[1] == c.turn[c.vocabulary.own_owner]),
+    "words last said here": lambda c: c.word_mean(c.is_last_use()),
+    "words of the answer": lambda c: c.word_mean(c.is_in_answer()),
     "said before": lambda c: c.repeats.earlier,
-    "said again": lambda c: c.repeats.later,
     "message said again": lambda c: c.mean(c.turn, c.repeats.later),
-    "words of the request": lambda c: c.overlap(c.is_users),
-    "words of the next request": lambda c: c.overlap(c.is_users, 1),
-    "words of the answer": lambda c: c.overlap(c.is_answer),
-    "words of the next answer": lambda c: c.overlap(c.is_answer, 1),
 }
 
 

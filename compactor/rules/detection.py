@@ -14,7 +14,7 @@ from compactor.transcript import Transcript, Turn
 PINNED_FROM, NEARLY_PINNED, FAVOURED_FROM = 0.0, -0.1, -3.5
 NO_CHANCE = -5.0
 # Beside a sentence that may show the orders to be someone else's, nothing is pinned.
-MAY_FRAME = -1.0
+MAY_FRAME = -1.5
 PLAINLY_A_RULE = 4.0
 BINDING = frozenset(
     {"<always_do>", "<scope>", "<personal>", "<forbid>", "<must>", "<prefer>", "<stay>", "<lasting_verb>"}

@@ -120,7 +120,7 @@ def _short_passage(statement: Statement) -> list[Statement]:
         return [member for member in statement.passage if member.parent is statement.parent]
     near = [member for member in statement.passage if member.paragraph == statement.paragraph]
     is_short = sum(len(member.text) for member in near) <= WHOLE_QUOTATION
-    return [member for member in near if is_short and not member.is_question]
+    return near if is_short and not any(member.is_question for member in near) else []
 
 
 def _fitting(

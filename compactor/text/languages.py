@@ -53,7 +53,7 @@ def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
         scores["ja"] += scores.pop("zh")
     best = max(scores.values())
     likely = [code for code, score in scores.items() if score and score * 2 > best]
-    return tuple(sorted(likely, key=lambda code: -scores[code])) or (default,)
+    return tuple(sorted(likely, key=lambda code: (-scores[code], code != default))) or (default,)
 
 
 def any_of(phrases: Iterable[str]) -> str:
@@ -79,8 +79,8 @@ class WordList:
 
 
 @dataclass(frozen=True)
-class Opening:
-    """Phrases to look for at the start of a text. Its first word spares most texts the regex."""
+class Phrases:
+    """Phrases to look for in a text, or at its start. Their first words spare most texts the regex."""
 
     first_words: frozenset[str]
     pattern: re.Pattern[str]
@@ -89,11 +89,16 @@ class Opening:
         is_likely = not text_words or text_words[0] in self.first_words or not text_words[0].isascii()
         return is_likely and self.pattern.match(text) is not None
 
+    def found_in(self, text: str, text_words: list[str]) -> bool:
+        is_likely = not (self.first_words.isdisjoint(text_words) and text.isascii())
+        return is_likely and self.pattern.search(text) is not None
+
 
 class Lexicon:
     """The cues of some languages together. `cues/en.toml` explains each list."""
 
     def __init__(self, languages: tuple[str, ...]) -> None:
+        self.main_language = languages[0]
         self._files = [cue_file(code)["words"] for code in languages]
         self.common = frozenset(self.phrases("common"))
         filler = [*filter(HAS_UNSPACED.search, self.phrases("vague")), *"".join(self.phrases("common_characters"))]
@@ -112,9 +117,10 @@ class Lexicon:
         self.not_topics = self.empty.union(self.changes.spaced, self.qualifiers.spaced, self.phrases("setters"))
         self.no_subject = self.not_topics.union(*map(self.phrases, ("choices", "ordinals", "assents", "refusals")))
         self.pleasantry = re.compile(rf"(?:{any_of(self.phrases('openers'))}[,!.，、！。 ]*){{1,4}}", re.IGNORECASE)
-        self.pronoun = self.opening("pronouns")
-        self.contrast = self.opening("contrasts")
-        self.reply = self.opening("assents", "refusals")
+        self.findings = self.phrase_list("findings")
+        self.pronoun = self.phrase_list("pronouns")
+        self.contrast = self.phrase_list("contrasts")
+        self.reply = self.phrase_list("assents", "refusals")
 
     def telling(self, text: str, found: list[str]) -> list[str]:
         """A text's words. Without spaces, filler goes first, or the pairs that straddle it would pass for words."""
@@ -126,10 +132,10 @@ class Lexicon:
         """Of the words that carry meaning."""
         return frozenset(map(stem, filterfalse(self.common.__contains__, found)))
 
-    def opening(self, *names: str) -> Opening:
+    def phrase_list(self, *names: str) -> Phrases:
         phrases = [phrase for name in names for phrase in self.phrases(name)]
         first_words = frozenset(word for phrase in phrases for word in words(phrase)[:1])
-        return Opening(first_words, re.compile(any_of(phrases), re.IGNORECASE))
+        return Phrases(first_words, re.compile(any_of(phrases), re.IGNORECASE))
 
     def phrases(self, name: str) -> list[str]:
         return [phrase for file in self._files for phrase in split_list(file.get(name, ""))]
@@ -148,4 +154,5 @@ def lexicon(languages: tuple[str, ...]) -> Lexicon:
 def lexicon_for(texts: list[str]) -> Lexicon:
     """The cues for a chat, judged from a sample. English is always among them: people mix it into any language."""
     sample = " ".join(text[:200] for text in texts[:: len(texts) // 40 + 1])
-    return lexicon(tuple(sorted({ENGLISH, *languages_of(sample)})))
+    main, *others = languages_of(sample)
+    return lexicon((main, *sorted({ENGLISH, *others} - {main})))

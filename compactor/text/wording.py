@@ -34,12 +34,12 @@ _NUMBER = re.compile(r"\d+")
 _CLAUSE_MARKS = frozenset([*",，、:：;—–", " - "])
 
 
-def score_wording(messages: list[list[Statement]]) -> None:
-    """Set the wording of some sentences of each message."""
+def score_wording(messages: list[list[Statement]], usual: str = ENGLISH) -> None:
+    """Set the wording of some sentences of each message. One too short to tell is in the `usual` language."""
     by_language: dict[str, list[Statement]] = defaultdict(list)
     for statements in filter(None, messages):
         sample = " ".join([statement.text for statement in statements[:8]])[:LANGUAGE_SAMPLE]
-        language = languages_of(sample)[0]
+        language = languages_of(sample, usual)[0]
         is_mixed = len(statements) > 1 and (language != ENGLISH or not sample.isascii())
         for statement in statements:
             by_language[languages_of(statement.text, language)[0] if is_mixed else language].append(statement)

@@ -45,7 +45,7 @@ def read_transcript(turns: list[Turn], room: int = LONGEST_STATEMENT) -> Transcr
         if turn.is_users:
             mark_provenance(turn.statements, turn.message.text, lexicon)
     statements = _numbered(turns)
-    score_wording([_worded(turn, lexicon) for turn in turns])
+    score_wording([_worded(turn, lexicon) for turn in turns], lexicon.main_language)
     is_dialogue = _is_dialogue(turns)
     for turn in turns:
         tie_passages(turn, lexicon, is_dialogue=is_dialogue)

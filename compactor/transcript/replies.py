@@ -36,7 +36,7 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
         if turn.is_users and (picks := _picks(turn, spoken[max(0, place - OPTIONS_WITHIN) : place], lexicon)):
             replies |= picks
         elif _leans_back(opening, lexicon, is_asked=bool(_questions(before))) or (
-            turn.is_users and _is_lone_question(before)
+            turn.is_users and not before.is_users and _is_lone_question(before)
         ):
             replies[opening] = _referents(spoken[max(0, place - 3) : place], opening, lexicon)
         elif turn.is_users and len(turn.statements) > 1 and len(turn.message.text) <= LONGEST_REACTION:
@@ -72,8 +72,8 @@ def _tie_answer(questions: list[Statement], turn: Turn, lexicon: Lexicon, is_dia
     rest = turn.statements[answer.index - turn.statements[0].index + 1 :]
     is_bare = not (is_dialogue or turn.is_users) and _subject_words(answer, lexicon) <= 1
     reason = [statement for statement in rest[:1] if is_bare and statement.paragraph == answer.paragraph]
-    # A short answer is a verdict. Without a long one, the jump in the numbers shows that it is cut.
-    for question in questions if len(answer.text) <= LONGEST_VERDICT else ():
+    # Without any other answer, the jump in the numbers shows that it is cut.
+    for question in questions if _is_verdict(answer, turn, lexicon) else ():
         question.need(answer, *reason)
     # An answer that repeats what was asked is clear without it, and so is a full sentence in a dialogue.
     own = lexicon.stems(lexicon.telling(answer.text, answer.words))
@@ -81,6 +81,14 @@ def _tie_answer(questions: list[Statement], turn: Turn, lexicon: Lexicon, is_dia
         (is_dialogue or turn.is_users) and len(own) > BARE_WORDS
     ):
         answer.need(questions[-1])
+
+
+def _is_verdict(answer: Statement, turn: Turn, lexicon: Lexicon) -> bool:
+    """A yes, a no or a few words, as against the start of an explanation."""
+    text, found = answer.text, answer.words
+    is_yes_or_no = lexicon.reply.opens(text, found) or lexicon.negations.found_in(text, found)
+    is_brief = len(turn.statements) < 3 or _subject_words(answer, lexicon) <= 2
+    return len(text) <= LONGEST_VERDICT and (is_yes_or_no or is_brief)
 
 
 def _leans_back(statement: Statement, lexicon: Lexicon, *, is_asked: bool = False) -> bool:

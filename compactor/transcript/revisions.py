@@ -20,6 +20,7 @@ SURELY_UNDOES = -0.3
 SURELY_UNDOES_IN_WORK = 1.5
 # The same for a sentence on a rule's subject, where less doubt is enough.
 MAY_UNDO, MAY_UNDO_IN_WORK = -2.0, 0.0
+SURELY_LIMITS = 1.0
 LAST_RULES, RULES_PER_SUBJECT = 3, 2
 LONGEST_AFTERTHOUGHT = 60
 STRENGTHS = ("touches", "amends", "replaces")
@@ -96,8 +97,8 @@ class _Reviser:
 
     def _revise_by_subject(self, statement: Statement, turn: Turn) -> bool:
         """ "Pull in any library" bears on "Add no dependencies". Whether it was about an earlier rule."""
-        wording = statement.wording
-        if not self._on_subject or statement.is_question or max(wording.undo, wording.limit) < self._may_undo:
+        may_change = statement.wording.undo > self._may_undo or statement.wording.limit > SURELY_LIMITS
+        if not (self._on_subject and may_change) or statement.is_question:
             return False
         rules = [
             rule for subject in subjects_of(statement) for rule in self._on_subject.get((turn.speaker, subject), ())

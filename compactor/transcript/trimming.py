@@ -23,7 +23,7 @@ class Trimmer:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         openers, preambles = any_of(lexicon.phrases("openers")), any_of(lexicon.phrases("preambles"))
-        self._may_open = lexicon.opening("openers", "preambles")
+        self._may_open = lexicon.phrase_list("openers", "preambles")
         self._opening = re.compile(
             rf"(?:{openers}(?:[,!.]+ +| +[-–—] +|[，、！。]+)|{preambles},? *)+(?=[^\s，。])", re.IGNORECASE
         )
@@ -32,7 +32,7 @@ class Trimmer:
             rf"|(?<=[，；])(?=[{UNSPACED}]))",
             re.IGNORECASE,
         )
-        self._subordinate = lexicon.opening("subordinators")
+        self._subordinate = lexicon.phrase_list("subordinators")
 
     def trim(self, statement: Statement) -> None:
         """Take off its decoration, and an opening such as "Of course,"."""
