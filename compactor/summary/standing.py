@@ -44,6 +44,8 @@ _EVENT_TOPICS: dict[EventKind, Topic] = {
 }
 _COMMITTED = re.compile(r"^\[(?:([^\s\]]+)|detached HEAD) (?:\(root-commit\) )?([0-9a-f]{7,40})\] (.{1,100})", re.M)
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\s]+)'", re.MULTILINE)
+# A test runner's verdict, as Go, pytest, Jest and Cargo print it, is often all that a pipe to `tail` leaves.
+_FAILED_TEST = re.compile(r"^[ \t]*--- FAIL: |^FAIL\b|^test result: FAILED|(?<!\S)[1-9]\d{0,5} failed\b", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://\S+/(?:pull|merge_requests)/\d+")
 _SUBJECT = re.compile(r"git commit.*")
 
@@ -127,7 +129,8 @@ class _Ledger:
     def _with_verdict(self, fact: Fact) -> Fact:
         """A pipe hides a check's exit code."""
         call = self._last_runs.get(fact.text)
-        return fact._replace(remark="printed errors") if call and not fact.remark and error_lines(call.output) else fact
+        has_errors = call and not fact.remark and (error_lines(call.output) or _FAILED_TEST.search(call.output))
+        return fact._replace(remark="printed errors") if has_errors else fact
 
     def _add(self, fact: Fact) -> None:
         keys = checks_in(fact.text) if fact.topic == "Last run of each check" else []

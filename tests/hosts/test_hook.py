@@ -71,6 +71,19 @@ def test_an_open_task_is_handed_over_across_a_compaction(host):
     assert all(words in task for words in ("Mend the totals in the ledger.", "git commit", "failed", "41 != 42"))
 
 
+@pytest.mark.parametrize(
+    ("output", "has_failed"),
+    [
+        ("--- FAIL: TestTotals (6.88s)\nFAIL\tshop/ledger\t7.7s", True),
+        ("===== 2 failed, 40 passed in 3.1s =====", True),
+        ("test result: ok. 40 passed; 0 failed", False),
+    ],
+)
+def test_a_check_whose_failure_a_pipe_hides_does_not_look_passed(output, has_failed):
+    text = added("claude-code", [user("Test it."), step("make test | tail", output), assistant("I ran them.")])
+    assert "`make test | tail` (#2" in text and ("printed errors" in text) == has_failed
+
+
 @each_host
 def test_the_search_command_finds_a_tools_output_from_before_a_compaction(host):
     chat = [*OPENING, user("Read the gate."), step("cat gate", "heron code 6417"), assistant("Read."), COMPACTION]
