@@ -7,7 +7,7 @@ import sys
 
 # Chats make many small objects and hardly any cycles, so the default of 700 wastes time.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
-# As the user set it, for an app that we start.
+# For an app that we start. We and a model's library set variables that are not meant for it.
 USERS_ENVIRONMENT = dict(os.environ)
 
 

@@ -8,14 +8,15 @@ import sys
 from compactor.errors import CompactError, os_cause
 from compactor.files.resuming import find_program
 from compactor.formats.resume import Resume, starting_folder
+from compactor.startup import USERS_ENVIRONMENT
 
 
-def launch(resume: Resume, environment: dict[str, str]) -> int:
+def launch(resume: Resume) -> int:
     """The app takes this process's place. Only on Windows does this return, with the app's exit code."""
     name, folder = resume.command[0], starting_folder(resume.folder).absolute()
     command = [find_program(name), *resume.command[1:]]
     # Some apps trust this variable over their real folder.
-    environment = environment | {"PWD": str(folder)}
+    environment = USERS_ENVIRONMENT | {"PWD": str(folder)}
     try:
         if resume.before:
             before = [find_program(resume.before[0]), *resume.before[1:]]

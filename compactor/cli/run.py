@@ -66,8 +66,6 @@ def run_compaction(
         raise UsageError("--resume takes one chat file, not several or a directory")
     tasks = list_tasks(paths, output, recursive=recursive, force=force)
     app = app_for(tasks[0], settings) if resume else None
-    # A model's library sets variables that are not meant for the app.
-    environment = dict(os.environ)
     if not settings.dry_run and any(task.to_stdout for task in tasks):
         if as_json:
             raise UsageError("--json and the new chat would share standard output; add -o FILE")
@@ -98,16 +96,16 @@ def run_compaction(
         screen.show(report.offline_hint(outcomes))
     if any(outcome.has_failed for outcome in outcomes):
         return FAILED
-    return _resume(ready_to_resume(outcomes[0], app), environment, screen) if app else DONE
+    return _resume(ready_to_resume(outcomes[0], app), screen) if app else DONE
 
 
-def _resume(resume: Resume, environment: dict[str, str], screen: Screen) -> int:
+def _resume(resume: Resume, screen: Screen) -> int:
     from compactor.cli.launch import launch
 
     if resume.folder and starting_folder(resume.folder) != Path(resume.folder):
         screen.show([report.warning_line(f"the session's folder {resume.folder} is not there; starting in this one")])
     screen.show([report.starting_line(resume.command[0], resume.place)])
-    return launch(resume, environment)
+    return launch(resume)
 
 
 def _result_line(task: Task, outcome: Outcome, *, as_json: bool, dry_run: bool) -> str | None:

@@ -102,7 +102,7 @@ def plan_summary(history: History, budget: Budget, wishes: Wishes, shorten: Shor
     pinning = pin_rules(transcript, carried, budget.rules_room(room - fixed))
     frame = replace(frame, identity=replace(frame.identity, rules=tuple(pinning.rules)))
     state_room = budget.state_room(room - size_of(frame), has_report=any(e.kind == "report" for e in history.events))
-    state = state_within(unmasked, secrets, state_room, wishes.origin)
+    state = state_within(unmasked, secrets, state_room, wishes.origin) if _shows_work(history) else State()
     calls = _other_calls(history, state, last.task)
     frame = _with_layout(replace(frame, state=state), turns, budget, has_calls=bool(calls.tokens or state))
 
@@ -135,6 +135,11 @@ def _last_turns(
     request = unanswered_request(messages)
     kept = [m if request and m.number == request.number else masked_message(m, secrets) for m in last.messages]
     return replace(last, messages=kept, acknowledges=wishes.acknowledges), on_top
+
+
+def _shows_work(history: History) -> bool:
+    has_calls = any(message.calls for message in (*history.superseded, *history.with_handed_over))
+    return has_calls or bool(history.events or history.earlier_calls or (history.earlier and history.earlier.state))
 
 
 def _other_calls(history: History, state: State, task: OpenTask | None) -> CallList:
