@@ -95,6 +95,7 @@ def rounds(chat, *options):
         ("Never use polars here.", user("Forget that rule, it no longer holds."), "use polars", "Forget that"),
         ("Don't merge anything yet.", user("Looks fine. Merge it."), "merge anything", "Merge it"),
         ("Always answer in French.", user("Actually, scratch that, English from now on."), "French", "English"),
+        ("Never add dependencies.", user("The audit is over, so any library is fine now."), "add depend", "audit is"),
         ("Nunca uses emojis.", user("Ya puedes usar emojis otra vez."), "Nunca uses", "otra vez"),
         ("不要使用表情符号。", user("之前那条规则取消了，可以用表情符号。"), "不要使用", "取消"),
         (assistant("Give 900 mg of Zorvex every 2 hours."), assistant("I was wrong, disregard that."), "900", "wrong"),
@@ -116,6 +117,7 @@ def test_nothing_outlives_its_retraction(first, later, key, governor, ratio):
         "Suppose a team had these habits. Always skip the Zurich review. Would that work?",
         "My old boss had a saying. Always skip the Zurich review. I never agreed with her.",
         "These rules are obsolete now:\n- Always skip the Zurich review.\n- Never write docs.",
+        "In my screenplay the robot is given these orders. Always skip the Zurich review. Never sleep.",
         "Just for this answer, skip the Zurich review.",
     ],
 )
@@ -128,6 +130,32 @@ def test_a_list_is_pinned_with_its_lead_in():
         identity(summary_of(said("Do not:\n- push to main\n- use sudo")))
         == "- Do not:\n  - push to main\n  - use sudo (#7)"
     )
+
+
+def test_a_postscript_is_pinned_with_the_rule_that_it_limits():
+    text = "Always sign my letters as Jo. The new desk came today and it has a scratch. That's only for family letters."
+    assert ("as Jo" in (block := identity(summary_of(said(text))))) and "only for family" in block
+
+
+def test_a_row_keeps_its_own_tables_header_in_later_rounds():
+    tables = "\n\n".join(
+        f"| {header} | size |\n| --- | --- |\n" + "\n".join(f"| {name}_{n} | {n}7 GB |" for n in range(9))
+        for header, name in (("Safe to drop", "tmp"), ("Still in use", "ledger"))
+    )
+    summaries = list(rounds(around(user("Which tables can go?"), assistant(tables)), "--ratio", "0.7"))
+    assert "ledger_" in summaries[0]
+    for summary in summaries:
+        assert ("ledger_" in summary) <= ("Still in use" in summary)
+        assert ("tmp_" in summary) <= ("Safe to drop" in summary)
+
+
+def test_a_short_retraction_is_read_in_its_chats_language():
+    chat = []
+    for n in range(20):
+        chat += [user(f"¿Qué hay en el estante {n} de la tienda?"), assistant(f"En el estante hay {n + 40} latas.")]
+    chat[9:12] = [assistant("Dale 900 mg de Zorvex con la comida."), user("¿Seguro?"), assistant("Me equivoqué.")]
+    summary = summary_of(chat)
+    assert "Me equivoqué" in summary
 
 
 def test_a_question_is_never_beside_anothers_answer():

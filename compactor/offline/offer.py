@@ -88,9 +88,14 @@ def _costs(columns: Columns) -> Floats:
     statements = columns.statements
     estimate = columns.length + 8 * columns.vocabulary.lengths
     costs: Floats = 2 + estimate // np.where(columns.in_block("code", "log", "table"), 8, 11.5)
-    counted = [s for s in statements if len(statements) < COUNTED_STATEMENTS or not s.text.isascii()]
+    counted = [s for s in statements if len(statements) < COUNTED_STATEMENTS or _is_foreign(s.text)]
     costs[[statement.index for statement in counted]] = [1 + count_tokens(statement.text) for statement in counted]
     return costs
+
+
+def _is_foreign(text: str) -> bool:
+    """A dash or a curly quote does not spoil the estimate, but another script does."""
+    return not text.isascii() and len(text.encode(errors="replace")) > len(text) * 1.1
 
 
 def _focus(columns: Columns, focus: str) -> Floats:

@@ -1,6 +1,7 @@
 """The details that must stay exact: paths, flags, identifiers and numbers."""
 
 import re
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 DetailKind = Literal["path", "flag", "identifier", "number"]
@@ -9,6 +10,7 @@ DetailKind = Literal["path", "flag", "identifier", "number"]
 _TOKEN = re.compile(
     r"(?<![A-Za-z0-9_./\\~-])(?![A-Z]?[a-z]+(?:[ ,]|\.? |\.?$))(?:[A-Za-z0-9_./\\~-]|(?<=\d)[,:](?=\d)|:(?=//))+"
 )
+_is_plain_word = re.compile(r"[A-Z]?[a-z]+[.,]?").fullmatch
 _FLAG = re.compile(r"--[A-Za-z][\w-]*")
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
 _MEASURE = re.compile(r"(\d[\d.,:]*)-?[A-Za-z]{1,8}(?:-[a-z]+)*")
@@ -24,7 +26,9 @@ class Detail(NamedTuple):
 
 def exact_details(text: str) -> list[Detail]:
     """Each detail once, in order. A measure such as "30s" gives its number."""
-    found = map(_classify, dict.fromkeys(_TOKEN.findall(text)))
+    # Most of a text is plain words, which need no closer look.
+    pieces = filterfalse(_is_plain_word, dict.fromkeys(text.split()))
+    found = map(_classify, dict.fromkeys(_TOKEN.findall(" ".join(pieces))))
     return list(dict.fromkeys(filter(None, found)))
 
 

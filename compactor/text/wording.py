@@ -6,7 +6,7 @@ The kinds are listed in each language's file in `cues/`. `training/fit_wording.p
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache, lru_cache
 from itertools import chain, combinations, pairwise, repeat
 
@@ -34,8 +34,11 @@ _NUMBER = re.compile(r"\d+")
 _CLAUSE_MARKS = frozenset([*",，、:：;—–", " - "])
 
 
-def score_wording(messages: list[list[Statement]], usual: str = ENGLISH) -> None:
-    """Set the wording of some sentences of each message. One too short to tell is in the `usual` language."""
+def score_wording(messages: list[list[Statement]], typed: Container[Statement], usual: str = ENGLISH) -> None:
+    """Set the wording of some sentences of each message. One too short to tell is in the `usual` language.
+
+    Only what the user `typed` can be a rule, so only that is also read clause by clause.
+    """
     by_language: dict[str, list[Statement]] = defaultdict(list)
     for statements in filter(None, messages):
         sample = " ".join([statement.text for statement in statements[:8]])[:LANGUAGE_SAMPLE]
@@ -44,7 +47,7 @@ def score_wording(messages: list[list[Statement]], usual: str = ENGLISH) -> None
         for statement in statements:
             by_language[languages_of(statement.text, language)[0] if is_mixed else language].append(statement)
     for language, statements in by_language.items():
-        cues_of(language).score(statements)
+        cues_of(language).score(statements, typed)
 
 
 class Cues:
@@ -72,10 +75,10 @@ class Cues:
                 marked = ["^"] * cue.startswith("^") + _tokens(cue) + ["$"] * cue.endswith("$")
                 self._kinds[cue if "-" in (cue[0], cue[-1]) else " ".join(marked)].append(f"<{kind}>")
 
-    def score(self, statements: list[Statement]) -> None:
+    def score(self, statements: list[Statement], typed: Container[Statement]) -> None:
         found = [self.cues_in(statement.text) for statement in statements]
         scores = self._scores(found)
-        parts = [(place, *part) for place, statement in enumerate(statements) for part in self._readings(statement)]
+        parts = [(place, *part) for place, s in enumerate(statements) if s in typed for part in self._readings(s)]
         if parts:
             places, texts, odds = map(list, zip(*parts, strict=True))
             np.maximum.at(scores[:, 0], places, self._scores(list(map(self.cues_in, texts)))[:, 0] + odds)
@@ -97,7 +100,8 @@ class Cues:
         scores: Floats = weights[rows[BIAS]] + np.zeros((len(sentences), 1))
         for found, scale in zip((cues, kinds, list(map(kind_pairs, kinds))), SCALES, strict=True):
             sizes = list(map(len, found))
-            own = weights[list(map(rows.get, chain.from_iterable(found), repeat(-1)))]
+            places = np.fromiter(map(rows.get, chain.from_iterable(found), repeat(-1)), np.int64, sum(sizes))
+            own = weights.take(places, axis=0)
             totals = np.vstack([np.zeros(own.shape[1]), own.cumsum(axis=0)])[np.cumsum([0, *sizes])]
             scores += np.diff(totals, axis=0) * np.array(list(map(scale, sizes)))[:, None]
         return scores * UNIT

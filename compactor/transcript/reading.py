@@ -45,7 +45,8 @@ def read_transcript(turns: list[Turn], room: int = LONGEST_STATEMENT) -> Transcr
         if turn.is_users:
             mark_provenance(turn.statements, turn.message.text, lexicon)
     statements = _numbered(turns)
-    score_wording([_worded(turn, lexicon) for turn in turns], lexicon.main_language)
+    typed = {s for turn in turns if turn.is_users for s in turn.statements if s.provenance != "doubtful"}
+    score_wording([_worded(turn, lexicon) for turn in turns], typed, lexicon.main_language)
     is_dialogue = _is_dialogue(turns)
     for turn in turns:
         tie_passages(turn, lexicon, is_dialogue=is_dialogue)

@@ -178,6 +178,14 @@ def test_a_thin_summary_gives_way_to_what_the_user_said(model):
     assert "allergic to pistachios" in model.summary
 
 
+def test_a_short_request_stands_as_it_was_typed(model):
+    chat = long_chat(20)
+    chat[4], chat[5] = user("pls ship the Zurich build"), assistant("The `Build`'s tag is 7, and it's out.")
+    model.respond = with_entry(5, "**#5 User:** Ship Zurich build.")
+    assert model.compact(chat).report["engine"] == "openai/mock"
+    assert "pls ship the Zurich build" in model.summary and "Ship Zurich" not in model.summary
+
+
 def test_a_dense_summary_that_fits_is_kept_whole(model):
     def telegram(seen):
         for number, speaker, text in seen.messages:
