@@ -18,9 +18,7 @@ from compactor.offline.worth import BIAS, OUTPUT
 from compactor.transcript import Transcript, read_transcript
 
 # What each label adds to a statement's worth.
-GRADES = {"keep1": 0.35, "keep2": 0.7, "key": 0.3, "rules": 0.5}
-# And what it adds that the user typed it: they are annoyed to repeat even what an editor would cut.
-TYPED = 0.15
+GRADES = {"keep1": 0.3, "keep2": 0.6, "key": 0.7, "rules": 0.3}
 # A word that only a few projects use says what they are about, not how things are put.
 LEAST_PROJECTS, LEAST_USES = 4, 20
 STIFFNESS = 6
@@ -37,10 +35,7 @@ class Graded:
     def of(cls, chat: LabelledChat) -> "Graded":
         transcript = read_transcript(chat.turns())
         grades = [sum(grade * chat.share(label, s) for label, grade in GRADES.items()) for s in transcript.statements]
-        is_typed = [
-            transcript.turns[s.turn].is_users and s.provenance == "typed" and not s.block for s in transcript.statements
-        ]
-        return cls(chat.project, transcript, np.array(grades) + TYPED * np.array(is_typed))
+        return cls(chat.project, transcript, np.array(grades))
 
     def signals(self) -> np.ndarray:
         return signal_matrix(Columns(self.transcript, Vocabulary(self.transcript.statements, self.transcript.lexicon)))

@@ -13,8 +13,8 @@ from compactor.transcript.trimming import trim_transcript
 
 # What the model chose to say outweighs all but the best of what it left out, whose weight is at most 1.
 WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 1.0
-# Unless it is longer than the first share of the room, its text is taken first, up to the second.
-FITS, WRITTEN_SHARE = 1.2, 0.85
+# A text that takes no more than this of the room is taken first. A longer one competes by its worth.
+FITS = 1.1
 # In rare words, for each of its tokens.
 WRITTEN_BASE = 0.3
 
@@ -46,10 +46,16 @@ class ModelDraft:
             offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
         for statement in merged.lacking:
             offer.weights[statement.index] += LACKING_WEIGHT
-        if sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts) <= FITS * brief.tokens:
-            chosen.sort(key=lambda statement: -offer.weights[statement.index])
-            # After the rules and the bearings.
-            offer.first.insert(2, Quota(chosen, WRITTEN_SHARE * brief.tokens))
+        rules_first, bearings, *rest = offer.first
+        turns = brief.transcript.turns
+        passed_over = [s for s in bearings.statements if turns[s.turn].message.number not in texts]
+        size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
+        # Those that bring none of the chat's own statements with them go first.
+        chosen.sort(
+            key=lambda s: sum(offer.costs[n.index] for n in s.needs if n not in favoured) / offer.costs[s.index]
+        )
+        whole = Quota(chosen * (size <= FITS * brief.tokens))
+        offer.first = [rules_first, bearings._replace(statements=passed_over), whole, *rest]
         self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:

@@ -16,7 +16,7 @@ from compactor.text.statement import Statement
 from compactor.text.walker import split_statements
 from compactor.transcript import Transcript, Turn
 from compactor.transcript.claims import Effect
-from compactor.transcript.neighbours import LONGEST_GOVERNOR_WORDS, tie_neighbours
+from compactor.transcript.neighbours import tie_neighbours
 
 # Shares of a statement's telling words: that another must have to stand for it, and to be all that it is made of.
 MOST_OF, ALL_OF = 0.5, 0.7
@@ -25,7 +25,7 @@ LIKEST = 6
 SHORT_REQUEST = 120
 NEGATED_WORDS = 3
 # In log-odds.
-GOVERNS_FROM = -1.0
+GOVERNS_FROM = -0.5
 
 
 @dataclass
@@ -97,7 +97,8 @@ class _Merger:
         turn.statements = after[-1] + [s for n, source in enumerate(own) for s in (source, *after[n])]
 
     def _accept(self, statement: Statement, gist: Gist, drawn: list[tuple[Statement, Gist]], turn: Turn) -> bool:
-        if drawn and gist.share_in(drawn[0][1]) > MOST_OF:
+        # An entry that gathers several of the assistant's statements is not a cut of the likest one.
+        if drawn and gist.share_in(drawn[0][1]) > (MOST_OF if turn.is_users else ALL_OF):
             source = drawn[0][0]
             is_distorted = _distorts(statement, source, self.lexicon, is_strict=turn.is_users)
             if source in self.rules or is_distorted or _saves_little(statement, source):
@@ -147,7 +148,7 @@ class _Merger:
         is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM and (is_users or not governor.is_lead_in)
         if effects := self._effects(governor, source):
             return is_qualifier or effects != ["touches"]
-        is_near = is_users or len(governor.words) <= LONGEST_GOVERNOR_WORDS
+        is_near = is_users or governor is source.parent
         is_qualifier = is_qualifier or (is_near and self.lexicon.qualifiers.found_in(governor.text, governor.words))
         return is_qualifier or governor.turn != source.turn
 

@@ -56,7 +56,8 @@ def _retractions(transcript: Transcript) -> list[Statement]:
 
 def _picks(transcript: Transcript) -> list[Statement]:
     """A "let's do 2" has no word of note, and decides all that follows."""
-    return [reply for reply, options in reversed(transcript.replies.items()) if options and options[0].mark]
+    replies = reversed(transcript.replies.items())
+    return [reply for reply, options in replies if options and (options[0].mark or any(map(str.isdigit, reply.words)))]
 
 
 def _bearings(brief: Brief) -> Iterator[Statement]:

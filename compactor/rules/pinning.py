@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from compactor.room import take_what_fits
-from compactor.rules.detection import PINNED_FROM, rule_odds
+from compactor.rules.detection import PINNED_FROM, TASK, rule_odds
 from compactor.rules.rule import Rule
 from compactor.text.quoting import quote
 from compactor.text.statement import Statement
@@ -17,6 +17,8 @@ from compactor.transcript.claims import topic_words
 # In characters. Anything longer is no longer a rule that a reader takes in at a glance.
 LONGEST_QUOTATION = 700
 WHOLE_QUOTATION = 160
+# In log-odds.
+MAY_GOVERN = -2.0
 MOST_AMENDMENTS = 30
 # Among rules at least this sure, the later goes first when room is short.
 SURE = 3.0
@@ -115,12 +117,15 @@ def _with_governors(statement: Statement, transcript: Transcript) -> list[Statem
 
 
 def _short_passage(statement: Statement) -> list[Statement]:
-    """A short list or a few sentences are quoted whole, since any of them may govern the others with no cue."""
+    """A short list or a few sentences are quoted together, since any may govern the others with no cue."""
     if statement.mark and statement.parent:
         return [member for member in statement.passage if member.parent is statement.parent]
     near = [member for member in statement.passage if member.paragraph == statement.paragraph]
     is_short = sum(len(member.text) for member in near) <= WHOLE_QUOTATION
-    return near if is_short and not any(member.is_question for member in near) else []
+    if not is_short or any(member.is_question for member in near):
+        return []
+    # A plain request beside a rule would pass for a rule too.
+    return [member for member in near if TASK.isdisjoint(member.cues) or max(member.wording) > MAY_GOVERN]
 
 
 def _fitting(

@@ -55,11 +55,12 @@ def tie_neighbours(statements: list[Statement], lexicon: Lexicon) -> None:
             continue
         is_near = before.paragraph == after.paragraph
         is_limit = _limits(after, lexicon)
+        limited = [before] if is_near or not is_limit else _list_ending_with(said, place)
         if is_limit or lexicon.pronoun.opens(after.text, after.words):
-            after.need(before)
+            after.need(limited[-1])
         if is_limit and not after.is_lead_in:
-            for limited in [before] if is_near else _list_ending_with(said, place):
-                limited.need(after)
+            for statement in limited:
+                statement.need(after)
         elif is_near and not (after.passage or after.is_question or after.is_lead_in) and _is_fragment(after, lexicon):
             before.need(after)
         if is_near and before.wording.undo > SURELY_GOVERNS and not (after.is_question or after.is_lead_in):

@@ -19,7 +19,7 @@ SURELY_UNDOES = -0.3
 # In an agent's work, most changes of mind are about the task in hand.
 SURELY_UNDOES_IN_WORK = 1.5
 # The same for a sentence on a rule's subject, where less doubt is enough.
-MAY_UNDO, MAY_UNDO_IN_WORK = -2.0, 0.0
+MAY_UNDO, MAY_UNDO_IN_WORK = -2.0, 0.3
 SURELY_LIMITS = 1.0
 LAST_RULES, RULES_PER_SUBJECT = 3, 2
 LONGEST_AFTERTHOUGHT = 60
@@ -110,7 +110,7 @@ class _Reviser:
     def _revise_by_place(self, statement: Statement, turn: Turn) -> None:
         """With no word to go by, as in "Forget that", it may be about any of the speaker's last rules and messages."""
         effect: Effect = "amends" if statement.wording.undo > self._surely_undoes else "touches"
-        for rule in self._last_rules[turn.speaker]:
+        for rule in self._last_rules[turn.speaker] if statement.wording.undo > self._may_undo else ():
             self._add(rule, statement, effect)
         if effect == "amends" and (last := self._last_turn.get(turn.speaker)):
             for earlier in last.statements:
