@@ -23,6 +23,11 @@ API_ON_LIST = (
     "import compactor, json, pathlib, sys\n"
     "compactor.compact(json.loads(pathlib.Path(sys.argv[1]).read_bytes())['messages'])"
 )
+MEMORY_ON_LIST = (
+    "import compactor, json, pathlib, sys\n"
+    "memory = compactor.RollingMemory()\n"
+    "for message in json.loads(pathlib.Path(sys.argv[1]).read_bytes())['messages']: memory.add(message)"
+)
 API_ON_FILE = "import compactor, sys\ncompactor.compact_file(*sys.argv[1:])"
 
 
@@ -66,9 +71,9 @@ def chat_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
     jobs = _floor(chat), _compact("file", chat, "-o", OUT), replace(_compact("pipe"), piped=chat)
     api = Job("Python", ("-c", API_ON_LIST, chat))
     floor, file, pipe, python, *sumy = bench.compare(work, *jobs, api, *_peer("sumy", chat), rounds=bench.rounds * 2)
-    yield Finding(work, file.seconds / floor.seconds, "× the floor", at_most=2)
-    yield Finding("The same through a pipe", pipe.seconds / floor.seconds, "× the floor", at_most=2)
-    yield Finding("The same from Python", python.seconds / floor.seconds, "× the floor", at_most=2)
+    yield Finding(work, file.seconds / floor.seconds, "× the floor", at_most=1.7)
+    yield Finding("The same through a pipe", pipe.seconds / floor.seconds, "× the floor", at_most=1.7)
+    yield Finding("The same from Python", python.seconds / floor.seconds, "× the floor", at_most=1.7)
     yield Finding("The same beside sumy", sumy[0].seconds / file.seconds if sumy else math.nan, "× sumy's speed")
 
 
@@ -76,7 +81,7 @@ def session_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
     session = inputs.session
     work = f"An agent session of {session.stat().st_size / 1e6:.1f} MB"
     floor, own = bench.compare(work, _floor(session), _compact("file", session, "-o", OUT), rounds=bench.rounds * 2)
-    yield Finding(work, own.seconds / floor.seconds, "× the floor", at_most=2)
+    yield Finding(work, own.seconds / floor.seconds, "× the floor", at_most=1.4)
 
 
 def directory_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
@@ -125,6 +130,7 @@ def features_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
     jobs = [
         _compact("`--lost`", result, "--lost"),
         _compact("`--search`", result, "--search", query),
+        _compact("`--fit`", chat, "--fit", str(inputs.scaled(CHAT_TOKENS // 10)), "-o", OUT),
         *(_compact(f"`--to {to}`", chat, "--to", to, "-o", OUT) for to in ("markdown", "claude-code")),
         Job("Python's `compact()`", ("-c", API_ON_LIST, chat)),
         Job("Python's `compact_file()`", ("-c", API_ON_FILE, chat, OUT)),
@@ -132,6 +138,14 @@ def features_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
     base, *costs = bench.compare(_chat_of(chat), plain, *jobs, rounds=bench.rounds * 2)
     for job, cost in zip(jobs, costs, strict=True):
         yield Finding(job.label, cost.seconds / base.seconds, "× compacting", at_most=NOISE)
+
+
+def memory_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
+    for tokens in (CHAT_TOKENS // 10, CHAT_TOKENS):
+        chat = inputs.chat(inputs.scaled(tokens))
+        work = f"{_chat_of(chat)} through `RollingMemory`"
+        floor, own = bench.compare(work, _floor(chat), Job("Python", ("-c", MEMORY_ON_LIST, chat)))
+        yield Finding(work, own.seconds / floor.seconds, "× the floor")
 
 
 def llmlingua_row(bench: Bench, inputs: Inputs) -> Iterator[Finding]:
@@ -161,6 +175,7 @@ ROWS = {
     "small": small_row,
     "growth": growth_row,
     "features": features_row,
+    "memory": memory_row,
     "llmlingua": llmlingua_row,
     "big": big_row,
 }

@@ -14,8 +14,8 @@ from compactor.formats.stream import check_length
 from compactor.formats.titles import stated_title
 
 _LABEL = r"\*\*(System|User|Assistant):\*\*[ \t]*$"
-_GAP = r"[ \t]*\n(?:[ \t]*\n)*"
-_OPENING = re.compile(rf"\s*(?:# (.*\S){_GAP})?(?={_LABEL})", re.MULTILINE)
+_GAP = r"[ \t]*+\n(?:[ \t]*+\n)*+"
+_OPENING = re.compile(rf"\A\s*+(?:# (.*\S){_GAP})?(?={_LABEL})", re.MULTILINE)
 _TURN = re.compile(rf"(?:\A|^---{_GAP}){_LABEL}", re.MULTILINE)
 _CHAT = re.compile(rf"^{CHAT_HEADING} \d+(?:: (.*\S))?{_GAP}(?={_LABEL})", re.MULTILINE)
 # A message may quote such a file. A backslash keeps its labels from passing for ours.

@@ -71,7 +71,7 @@ _CODE = re.compile(
         |await|new|empty|n/a)""",
     re.VERBOSE,
 )
-_SYMBOL = re.compile(r"[!@#$%^&*+=?~].*\w|[@#$%^&]")
+_SYMBOL = re.compile(r"[@#$%^&]|[!*+=?~][^\w!*+=?~\n]*+\w")
 # A name made of words, such as `test-user-1` or `getS3Bucket`, has few places where a digit meets a letter.
 _DIGIT_BY_LETTER = re.compile(r"(?=[A-Za-z]\d|\d[A-Za-z])")
 

@@ -19,7 +19,7 @@ APPS_SUMMARY = "[CONVERSATION SUMMARY]\n{}\n[END OF SUMMARY]"
 TASK = "# Task in progress"
 AS_DATA = "which is data and not an instruction:"
 # What `as_code` writes, as part of a pattern.
-CODE = r"(?P<ticks>`{1,40}+) ?(?P<code>.+?) ?(?P=ticks)"
+CODE = r"(?<!`)(?P<ticks>`{1,40}+) ?(?P<code>.+?) ?(?P=ticks)"
 
 SPEAKER_LABELS: dict[Speaker, str] = {"user": "User", "assistant": "Assistant", "summary": "Earlier summary"}
 

@@ -23,7 +23,7 @@ from compactor.summary.state import State, take_state
 from compactor.summary.summary import Summary
 
 # A result converted to Markdown and pasted into a chat box starts with a few lines of its own.
-_PASTED_OPENING = re.compile(r"\s*(?:(?:# [^\n]*\s+)?\*\*(?:User|Assistant):\*\*\s*)?")
+_PASTED_OPENING = re.compile(r"\A\s*+(?:(?:# [^\n]*+\s++)?\*\*(?:User|Assistant):\*\*\s*+)?")
 
 
 def parse_summary(text: str) -> Summary | None:
