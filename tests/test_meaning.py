@@ -132,6 +132,12 @@ def test_a_list_is_pinned_with_its_lead_in():
     )
 
 
+def test_a_far_off_change_of_plan_does_not_join_a_rule():
+    rule = "Never book a flight that leaves before 9 am."
+    chat = [user(rule), *long_chat(30)[1:], user("Hmm, let's go with the blue one."), *long_chat(6, seed=4)[1:]]
+    assert identity(summary_of(chat)) == f"- {rule} (#1)"
+
+
 def test_a_postscript_is_pinned_with_the_rule_that_it_limits():
     text = "Always sign my letters as Jo. The new desk came today and it has a scratch. That's only for family letters."
     assert ("as Jo" in (block := identity(summary_of(said(text))))) and "only for family" in block

@@ -11,6 +11,9 @@ from compactor.summary.turns import rule_turn
 from compactor.tokens import count_tokens
 from compactor.transcript import read_transcript
 
+# A long chain of them must not cost the rule its place.
+LATEST_AMENDMENTS = 3
+
 
 def lines_of(identity: Identity) -> list[str]:
     return [*filter(None, identity.fixed.split("\n")), *map(rule_line, identity.rules)]
@@ -26,7 +29,7 @@ def thinned(identity: Identity, tokens: int, protected: Container[str]) -> Ident
     from_both_ends = chain.from_iterable(zip(reversed(places), places, strict=True))
     ranked = dict.fromkeys([*(place for place in places if lines[place] in protected), *from_both_ends])
     amendments = _amendments(identity.rules, offset=len(items) - len(identity.rules))
-    groups = ([place, *amendments.get(place, ())] for place in ranked)
+    groups = ([place, *sorted(amendments.get(place, ()))[-LATEST_AMENDMENTS:]] for place in ranked)
     fitting = take_what_fits(groups, lambda group: sum(count_tokens(lines[place] + "\n") for place in group), tokens)
     kept = [items[place] for place in sorted(set(chain.from_iterable(fitting)))]
     fixed = "\n".join(item for item in kept if isinstance(item, str))

@@ -20,7 +20,7 @@ NEARBY_WORDS = 4
 MOST_TOPICS = 24
 ALIKE = 0.6
 # In log-odds.
-RULE_FROM, UNDOES_FROM = -1.0, -0.5
+RULE_FROM, UNDOES_FROM, SURELY_CHANGES = -1.0, -0.5, 2.5
 # "From now on" sounds a little like a change, and far more like a new rule.
 RULE_MARGIN = 2.0
 # Amounts of money are about the same thing often enough, whatever the words around them.
@@ -89,5 +89,8 @@ def effect_of(later: Claim, earlier: Claim) -> Effect | None:
         return "touches" if is_about_words else None
     if later.undoes:
         # Leave to delete the test data lifts no ban on the real data.
-        return "replaces" if own == others or (is_close and not earlier.is_ban) else "amends"
+        if own == others or (is_close and not earlier.is_ban):
+            return "replaces"
+        is_doubtful = earlier.statement.wording.rule < RULE_FROM and later.statement.wording.undo < SURELY_CHANGES
+        return "touches" if is_doubtful and not is_close else "amends"
     return "touches" if is_close and (is_change or (later.is_rule and later.is_ban != earlier.is_ban)) else None

@@ -21,6 +21,8 @@ SURELY_UNDOES_IN_WORK = 1.5
 # The same for a sentence on a rule's subject, where less doubt is enough.
 MAY_UNDO, MAY_UNDO_IN_WORK = -2.0, 0.3
 SURELY_LIMITS = 1.0
+# In a long chat, some sentence will sound like a change by chance. So it takes more to reach a rule from afar.
+RECENT_MESSAGES, UNDOES_ANYWHERE = 24, 2.5
 LAST_RULES, RULES_PER_SUBJECT = 3, 2
 LONGEST_AFTERTHOUGHT = 60
 STRENGTHS = ("touches", "amends", "replaces")
@@ -109,10 +111,15 @@ class _Reviser:
 
     def _revise_by_place(self, statement: Statement, turn: Turn) -> None:
         """With no word to go by, as in "Forget that", it may be about any of the speaker's last rules and messages."""
-        effect: Effect = "amends" if statement.wording.undo > self._surely_undoes else "touches"
-        for rule in self._last_rules[turn.speaker] if statement.wording.undo > self._may_undo else ():
-            self._add(rule, statement, effect)
-        if effect == "amends" and (last := self._last_turn.get(turn.speaker)):
+        undo = statement.wording.undo
+        for rule in self._last_rules[turn.speaker] if undo > self._may_undo else ():
+            is_recent = turn.message.number - self.turns[rule.turn].message.number <= RECENT_MESSAGES
+            self._add(
+                rule,
+                statement,
+                "amends" if undo > (self._surely_undoes if is_recent else UNDOES_ANYWHERE) else "touches",
+            )
+        if undo > self._surely_undoes and (last := self._last_turn.get(turn.speaker)):
             for earlier in last.statements:
                 self._add(earlier, statement, "touches")
 
@@ -138,9 +145,11 @@ class _Reviser:
         statement = claim.statement
         for topic in claim.topics:
             (self._rules if claim.is_rule else self._others)[topic].append(claim)
-        if claim.is_rule and (statement.wording.rule > 0 or not claim.undoes):
+        # A carried line that only amends a rule is none itself, or amendments would breed.
+        is_rule = claim.is_rule and (turn.kind != "rule" or statement.wording.rule > RULE_FROM)
+        if is_rule and (statement.wording.rule > 0 or not claim.undoes):
             self._last_rules[turn.speaker].append(statement)
-        if claim.is_rule and (statement.wording.rule > 0 or turn.kind == "rule"):
+        if is_rule and (statement.wording.rule > 0 or turn.kind == "rule"):
             for subject in subjects_of(statement):
                 self._on_subject[turn.speaker, subject].append(statement)
         if claim.is_ban and claim.topics and self.lexicon.for_now.search(statement.text):
