@@ -1,9 +1,10 @@
+import compileall
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import SAMPLES
+from support import ROOT, SAMPLES
 
 PREFIXES = ("COMPACT_", "PI_CODING_AGENT_", "OPENCLAW_", "COPILOT_", "QWEN_")
 
@@ -11,6 +12,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Where Python is told to write no bytecode, each run of the command would compile the package again.
+    compileall.compile_dir(ROOT / "compactor", quiet=1)
 
 
 @pytest.fixture(autouse=True)
