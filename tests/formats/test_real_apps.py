@@ -201,7 +201,7 @@ def test_claude_code_keeps_the_model_of_a_large_result_with_no_reply(bench):
     lines = source.read_text(encoding="utf-8").splitlines(keepends=True)
     last_reply = max(number for number, line in enumerate(lines) if json.loads(line)["type"] == "assistant")
     source.write_text("".join(lines[:last_reply]), encoding="utf-8")
-    options = (source, "--keep-last", 1)
+    options = (source, "--keep-last", 0, "--pin", LAST_REQUEST)
     result = run(*options).path
     assert {message.role for message in read_back(result)[1].messages} == {"user"}
     # The picker reads only both ends of a large file.
