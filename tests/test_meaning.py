@@ -12,6 +12,7 @@ from support import assistant, compacted, long_chat, summary_of, user
 
 from compactor import RollingMemory
 from compactor.summary.parse import parse_summary
+from compactor.text.walker import split_statements
 
 LEAD_INS = [
     "Do not, in {}:",
@@ -153,6 +154,12 @@ def test_a_row_keeps_its_own_tables_header_in_later_rounds():
     for summary in summaries:
         assert ("ledger_" in summary) <= ("Still in use" in summary)
         assert ("tmp_" in summary) <= ("Safe to drop" in summary)
+
+
+def test_a_ruler_between_rows_starts_no_new_table():
+    rows = (f"| {cells} |" for cells in ("Still in use | size", "ledger_1 | 17 GB", "ledger_2 | 27 GB"))
+    header, *statements = split_statements("\n| --- | --- |\n".join(rows))
+    assert [statement.parent for statement in statements] == [header, header]
 
 
 def test_a_short_retraction_is_read_in_its_chats_language():

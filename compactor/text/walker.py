@@ -76,9 +76,11 @@ class _Walker:
                 self._is_cut = True
             elif block.kind == "table":
                 row, _, ruler = text.partition("\n")
-                is_header = bool(ruler) or parent is above
-                # A short ruler stays, so that the next round can still tell one table from the next.
-                shown = " ".join(row.split()) + f"\n|{'-|' * (ruler.count('|') - 1)}" * bool(ruler)
+                # A header keeps a short ruler, by which the next round tells one table from the next.
+                # Other rulers only part the rows of one table.
+                short_ruler = "|" + "-|" * (ruler.count("|") - 1)
+                is_header = parent is above or ruler == short_ruler
+                shown = " ".join(row.split()) + f"\n{short_ruler}" * bool(is_header and ruler)
                 statement = self._add(shown, start, "\n", above if is_header else parent, block)
                 statement.end, statement.is_lead_in = start + len(text), is_header
                 parent = statement if is_header else parent
