@@ -3,11 +3,10 @@
 import json
 import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from typing import Any
 
 from compactor.api import as_pins, format_of_list, plain_value
-from compactor.engines import choose_summariser
+from compactor.engines import summarise
 from compactor.errors import UsageError
 from compactor.fixed_size import plan_within
 from compactor.formats import read_chat
@@ -44,10 +43,6 @@ def summarize(
     plan = plan_within(History.of(chat), max_tokens, settings.pins, focus)
     if (fixed := Identity(plan.frame.identity.fixed)).with_fixed(settings.pins) != fixed:
         warnings.warn(f"pinned text was left out, as it does not fit in {max_tokens:,} tokens", stacklevel=2)
-    with closing(choose_summariser(settings)) as summariser:
-        draft = summariser.draft(plan.brief)
-        summary = plan.fill(draft)[0]
-        if draft.usage:
-            summariser.saved(draft.usage)
+    summary = summarise(plan, settings)
     is_empty = not (summary.identity or summary.entries or summary.calls or summary.state)
     return "" if is_empty or size_of(summary) > max_tokens else render_summary(summary)

@@ -1,10 +1,9 @@
 """Fold messages into a rolling summary, by the same plan and summarisers as the command."""
 
-from contextlib import closing
 from dataclasses import replace
 
 from compactor.chat import Message
-from compactor.engines import choose_summariser
+from compactor.engines import summarise
 from compactor.errors import UsageError
 from compactor.fixed_size import NO_ORIGIN, tokens_of
 from compactor.offline import shorten
@@ -75,9 +74,4 @@ class RollingSummariser:
     def _summarise(self, history: History, tokens: int, *, with_model: bool) -> Summary:
         budget = Budget(tokens_of(history.entries + history.messages), tokens, limit=self.cap, keep_last=0)
         plan = plan_summary(history, budget, Wishes(NO_ORIGIN), shorten)
-        with closing(choose_summariser(self.settings if with_model else replace(self.settings, model=None))) as engine:
-            draft = engine.draft(plan.brief)
-            summary, _ = plan.fill(draft)
-            if draft.usage:
-                engine.saved(draft.usage)
-        return summary
+        return summarise(plan, self.settings if with_model else replace(self.settings, model=None))
