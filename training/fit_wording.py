@@ -1,7 +1,8 @@
 """Fit what a sentence sounds like, to the made-up sentences in `sentences/` and to what real users typed."""
 
 from collections import Counter, defaultdict
-from functools import cache
+from collections.abc import Iterator
+from itertools import compress, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from tables import write_table
 
+from compactor.text.cue_finding import MOST_SENTENCES, finder_for
 from compactor.text.languages import ENGLISH
 from compactor.text.walker import split_statements
-from compactor.text.wording import BIAS, SCALES, UNIT, cues_of, kind_pairs
+from compactor.text.wording import BIAS, SCALES, UNIT, kind_pairs
 
 SENTENCES = Path(__file__).parent / "sentences"
 # For each part of `Wording`: its label, and how much the sentences with other labels count against it. README.md
@@ -63,21 +65,32 @@ def real(chats: list[LabelledChat]) -> list[Example]:
     return examples
 
 
-@cache
-def features_of(example: Example) -> dict[str, float]:
+def cues_in(language: str, sentences: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The names of each sentence's cues, and of its kinds of cue."""
+    finder = finder_for(language)
+    for start in range(0, len(sentences), MOST_SENTENCES):
+        found = finder.find(sentences[start : start + MOST_SENTENCES])
+        names = found.numbering.spelt(found.keys)
+        for place, has_kind in enumerate(found.kinds):
+            yield [names[cue] for cue in found.cue[found.sentence == place]], list(compress(finder.kinds, has_kind))
+
+
+def features_of(language: str, cues: list[str], kinds: list[str]) -> dict[str, float]:
     """Kinds of cue mean much the same everywhere, so all languages share a weight for each, beside their own."""
-    language = example.language
-    cues, kinds = cues_of(language).cues_in(example.text)
     features = {f"{language}\t{BIAS}": BIAS_SCALE}
     for found, scale in zip((cues, kinds, kind_pairs(kinds)), SCALES, strict=True):
-        owners = (language,) if found is cues else (language, SHARED)
-        features |= {f"{owner}\t{name}": scale(len(found)) for name in found for owner in owners}
+        owners, value = (language,) if found is cues else (language, SHARED), float(scale(np.array(len(found))))
+        features |= {f"{owner}\t{name}": value for name in found for owner in owners}
     return features
 
 
 def fit_wording(chats: list[LabelledChat]) -> None:
     examples = made_up() + real(chats)
-    features = list(map(features_of, examples))
+    features = [
+        features_of(language, *found)
+        for language, own in groupby(examples, key=lambda example: example.language)
+        for found in cues_in(language, [example.text for example in own])
+    ]
     seen = Counter(name for own in features for name in own)
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform({n: v for n, v in own.items() if seen[n] >= LEAST_SEEN} for own in features)

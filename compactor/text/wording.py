@@ -3,35 +3,29 @@
 The kinds are listed in each language's file in `cues/`. `training/fit_wording.py` writes the weights to `fitted/`.
 """
 
-import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from functools import cache, lru_cache
-from itertools import chain, combinations, pairwise, repeat
+from itertools import chain, combinations, islice, repeat
 
 import numpy as np
 
-from compactor.fitted import Floats, read_table
-from compactor.text.languages import ENGLISH, any_of, cue_file, languages_of, split_list
-from compactor.text.sentences import QUESTION_MARKS
+from compactor.fitted import Floats, Table, read_table
+from compactor.text.cue_finding import MOST_SENTENCES, Flags, FoundCues, finder_for
+from compactor.text.languages import ENGLISH, languages_of
+from compactor.text.numbering import PhraseIndex
 from compactor.text.statement import Statement, Wording
-from compactor.text.words import HAS_UNSPACED, UNSPACED
 
 BIAS = "<>"
 # Weights are whole tenths, so that their sum is the same in any order.
 UNIT = 0.1
 RUN_ON, LONGEST_LEAD_IN, LANGUAGE_SAMPLE = 50, 80, 600
-SHORT_TOKENS = 5
-# Lists of `[words]` that are kinds of cue too.
-SHARED_KINDS = ("doubts", "changes", "conditions", "negations", "contrasts", "refers_back")
 CLAUSE_ODDS = -0.7
-
-_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[?？,，、:：!！;¿—–]| - ")
-# What is quoted is mentioned, not said.
-_QUOTATION = re.compile(r'"[^"]{1,400}"|“[^”]{1,400}”|„[^“]{1,400}“|«[^»]{1,400}»|「[^」]{1,400}」|`[^`]{1,400}`')
-_NUMBER = re.compile(r"\d+")
-_CLAUSE_MARKS = frozenset([*",，、:：;—–", " - "])
+# For words, kinds and pairs of kinds, by their number. They keep a long sentence from adding up by sheer length.
+SCALES: tuple[Callable[[Floats], Floats], ...] = (
+    lambda count: 1 / np.sqrt(count + 10),
+    lambda count: np.full_like(count, 0.2, float),
+    lambda count: 0.4 / np.sqrt(count + 6),
+)
 
 
 def score_wording(messages: list[list[Statement]], typed: Container[Statement], usual: str = ENGLISH) -> None:
@@ -43,125 +37,87 @@ def score_wording(messages: list[list[Statement]], typed: Container[Statement], 
     for statements in filter(None, messages):
         sample = " ".join([statement.text for statement in statements[:8]])[:LANGUAGE_SAMPLE]
         language = languages_of(sample, usual)[0]
-        is_mixed = len(statements) > 1 and (language != ENGLISH or not sample.isascii())
-        for statement in statements:
-            by_language[languages_of(statement.text, language)[0] if is_mixed else language].append(statement)
+        if len(statements) == 1 or (language == ENGLISH and sample.isascii()):
+            by_language[language] += statements
+        else:
+            for statement in statements:
+                by_language[languages_of(statement.text, language)[0]].append(statement)
     for language, statements in by_language.items():
-        cues_of(language).score(statements, typed)
+        _scorer_for(language).score(statements, typed)
 
 
-class Cues:
-    """One language's cues."""
+def kind_pairs(kinds: list[str]) -> list[str]:
+    """ "always" says one thing in an order and another in a story."""
+    return [a + b for a, b in combinations(sorted(kinds), 2)]
 
-    def __init__(self, language: str) -> None:
-        self.language = language
-        lists = {kind: split_list(cues) for kind, cues in cue_file(language)["rules"].items()}
-        lists |= {kind: split_list(cue_file(language)["words"].get(kind, "")) for kind in SHARED_KINDS}
-        self._leads = frozenset(lists.pop("lead", ()))
-        joiners = lists.pop("joiner", [])
-        # "Leave feeds/ alone, that's being rewritten": the reason often follows with only a comma.
-        subjects = any_of(lists.pop("reason", []))
-        self._clause_marks = _CLAUSE_MARKS.union(joiners)
-        self._run_on = re.compile(
-            rf"[;；] ?|, (?:{any_of(joiners)} |(?={subjects}))| {any_of(joiners)} (?=we |you )", re.IGNORECASE
-        )
-        # "Now, let's go on" changes nothing, where "It's 90 now" does.
-        openers = any_of(split_list(cue_file(language)["words"].get("openers", "")))
-        self._opener = re.compile(rf"(?:{openers}[,，、] ?)*", re.IGNORECASE)
-        self._is_unspaced = bool(HAS_UNSPACED.search(lists["scope"][0]))
-        self._kinds: dict[str, list[str]] = defaultdict(list)
-        for kind, cues in lists.items():
-            for cue in cues:
-                marked = ["^"] * cue.startswith("^") + _tokens(cue) + ["$"] * cue.endswith("$")
-                self._kinds[cue if "-" in (cue[0], cue[-1]) else " ".join(marked)].append(f"<{kind}>")
+
+class _Scorer:
+    """One language's weights, laid out like its cues."""
+
+    def __init__(self, language: str, table: Table) -> None:
+        self.table, self._finder = table, finder_for(language)
+        rows, weights = table
+        self._phrases = PhraseIndex(rows)
+        kinds = self._finder.kinds
+        self._kind_weights = weights[[rows.get(kind, -1) for kind in kinds]]
+        # Each pair is on one side of the diagonal.
+        pairs = np.full((len(kinds), len(kinds)), -1)
+        first, second = np.argsort(kinds)[np.array(np.triu_indices(len(kinds), 1))]
+        pairs[first, second] = [rows.get(pair, -1) for pair in kind_pairs(kinds)]
+        self._pair_weights = weights[pairs].reshape(len(kinds), -1).astype(np.float32)
 
     def score(self, statements: list[Statement], typed: Container[Statement]) -> None:
-        found = [self.cues_in(statement.text) for statement in statements]
-        scores = self._scores(found)
         parts = [(place, *part) for place, s in enumerate(statements) if s in typed for part in self._readings(s)]
+        scores, kinds = self._read([statement.text for statement in statements] + [text for _, text, _ in parts])
         if parts:
-            places, texts, odds = map(list, zip(*parts, strict=True))
-            np.maximum.at(scores[:, 0], places, self._scores(list(map(self.cues_in, texts)))[:, 0] + odds)
-        for statement, row, (_, kinds) in zip(statements, scores.tolist(), found, strict=True):
-            statement.wording, statement.cues = Wording(*row), kinds
+            places, _, odds = map(list, zip(*parts, strict=True))
+            np.maximum.at(scores[:, 0], places, scores[len(statements) :, 0] + odds)
+        names = map(self._finder.kinds.__getitem__, kinds.nonzero()[1].tolist())
+        for statement, row, count in zip(statements, scores.tolist(), kinds.sum(axis=1).tolist(), strict=False):
+            statement.wording, statement.cues = Wording._make(row), frozenset(islice(names, count))
 
     def _readings(self, statement: Statement) -> Iterator[tuple[str, float]]:
         """Other ways in which it may be a rule: with its lead-in, or by one clause that the rest would drown."""
         parent, text = statement.parent, statement.text
         if parent and parent.is_lead_in and len(parent.text) < LONGEST_LEAD_IN:
             yield f"{parent.text.rstrip(':：*')} {text}", 0
-        if len(text) > RUN_ON and not statement.is_question and len(clauses := self._run_on.split(text)) > 1:
+        if len(text) > RUN_ON and not statement.is_question and len(clauses := self._finder.run_on.split(text)) > 1:
             # The first clause is what the sentence is about, and the rest is often its reason.
             yield from zip(clauses, chain([0], repeat(CLAUSE_ODDS)), strict=False)
 
-    def _scores(self, sentences: list[tuple[set[str], frozenset[str]]]) -> Floats:
-        rows, weights = read_table(f"wording-{self.language}")
-        cues, kinds = zip(*sentences, strict=True)
-        scores: Floats = weights[rows[BIAS]] + np.zeros((len(sentences), 1))
-        for found, scale in zip((cues, kinds, list(map(kind_pairs, kinds))), SCALES, strict=True):
-            sizes = list(map(len, found))
-            places = np.fromiter(map(rows.get, chain.from_iterable(found), repeat(-1)), np.int64, sum(sizes))
-            own = weights.take(places, axis=0)
-            totals = np.vstack([np.zeros(own.shape[1]), own.cumsum(axis=0)])[np.cumsum([0, *sizes])]
-            scores += np.diff(totals, axis=0) * np.array(list(map(scale, sizes)))[:, None]
+    def _read(self, sentences: list[str]) -> tuple[Floats, Flags]:
+        """Each sentence's scores and kinds of cue."""
+        scores, kinds = [], []
+        for start in range(0, len(sentences), MOST_SENTENCES):
+            found = self._finder.find(sentences[start : start + MOST_SENTENCES])
+            scores.append(self._scores(found))
+            kinds.append(found.kinds)
+        return np.vstack(scores), np.vstack(kinds)
+
+    def _scores(self, found: FoundCues) -> Floats:
+        rows, weights = self.table
+        own = weights.take(self._phrases.places_of(found.keys, found.numbering)[found.cue], axis=0)
+        kinds = found.kinds.astype(np.float32)
+        with_each_kind = (kinds @ self._pair_weights).reshape(*kinds.shape, -1)
+        totals = (
+            np.column_stack([np.bincount(found.sentence, column) for column in own.T]),
+            kinds @ self._kind_weights,
+            (kinds[:, None] @ with_each_kind)[:, 0],
+        )
+        count = found.kinds.sum(axis=1)
+        counts = np.bincount(found.sentence), count, count * (count - 1) // 2
+        scores: Floats = weights[rows[BIAS]]
+        for total, count, scale in zip(totals, counts, SCALES, strict=True):
+            scores = scores + total * scale(count)[:, None]
         return scores * UNIT
 
-    def cues_in(self, sentence: str) -> tuple[set[str], frozenset[str]]:
-        """The sentence's words and phrases, and the kinds of cue among them."""
-        tokens = _tokens(self._opener.sub("", sentence, count=1))
-        marked = ["^", *tokens, "$"]
-        cues = {*tokens, *map(" ".join, pairwise(marked))}
-        later: list[set[str]] = []
-        if self._is_unspaced:
-            cues.update(map(" ".join, zip(marked, marked[1:], marked[2:], strict=False)))
-        else:
-            long = [token for token in tokens if len(token) > 4]
-            first, *later = self._clause_openings(tokens)
-            cues.update(first, [token[:4] + "-" for token in long], ["-" + token[-2:] for token in long])
-        kinds = self._kinds_among(cues) + [f"later {kind}" for opening in later for kind in self._kinds_among(opening)]
-        is_question = sentence.endswith(QUESTION_MARKS) and "<tag>" not in kinds
-        return cues, frozenset(kinds + ["<question>"] * is_question + ["<short>"] * (len(tokens) <= SHORT_TOKENS))
 
-    def _kinds_among(self, cues: set[str]) -> list[str]:
-        return [kind for cue in self._kinds.keys() & cues for kind in self._kinds[cue]]
-
-    def _clause_openings(self, tokens: list[str]) -> list[set[str]]:
-        openings = []
-        start = 0
-        for place, token in enumerate(tokens):
-            if token in self._clause_marks:
-                start = place + 1
-            elif place == start:
-                pair = " ".join(tokens[place : place + 2])
-                start += 2 if pair in self._leads else token in self._leads
-                if start == place:
-                    openings.append({f"^ {token}", f"^ {pair}", f"^-{token[-2:]}"})
-        return openings or [set()]
+_scorers: dict[str, _Scorer] = {}
 
 
-@cache
-def cues_of(language: str) -> Cues:
-    return Cues(language)
-
-
-@lru_cache(maxsize=4096)
-def kind_pairs(kinds: frozenset[str]) -> list[str]:
-    """ "always" says one thing in an order and another in a story."""
-    return [a + b for a, b in combinations(sorted(kinds), 2)]
-
-
-# For words, kinds and pairs of kinds, by their number. They keep a long sentence from adding up by sheer length.
-SCALES: tuple[Callable[[int], float], ...] = (
-    lambda count: 1 / math.sqrt(count + 10),
-    lambda count: 0.2,
-    lambda count: 0.4 / math.sqrt(count + 6),
-)
-
-
-def _tokens(text: str) -> list[str]:
-    plain = _NUMBER.sub("0", _QUOTATION.sub(_stand_in, text.lower()))
-    return _TOKEN.findall(plain.replace("'", "").replace("’", ""))
-
-
-def _stand_in(quotation: re.Match[str]) -> str:
-    return " _quotation " if len(quotation[0]) > (10 if HAS_UNSPACED.search(quotation[0]) else 30) else " _term "
+def _scorer_for(language: str) -> _Scorer:
+    """Training swaps the tables, so a scorer lasts only as long as its own."""
+    table = read_table(f"wording-{language}")
+    if language not in _scorers or _scorers[language].table is not table:
+        _scorers[language] = _Scorer(language, table)
+    return _scorers[language]
