@@ -17,3 +17,10 @@ def prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # An exit, unlike the default, removes temporary files and stops workers on its way.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def prepare_exit() -> None:
+    """Taking every object apart at exit would cost as much as a small chat does, so a frozen cycle holds them all."""
+    everything = gc.get_objects()
+    everything.append(everything)
+    gc.freeze()

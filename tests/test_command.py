@@ -169,7 +169,7 @@ def test_the_default_needs_no_network_and_no_litellm(samples):
         "socket.socket.connect = socket.getaddrinfo = None\n"
         "from compactor.cli import main\n"
         "try: main()\n"
-        "finally: assert 'litellm' not in sys.modules"
+        "finally: assert not {'litellm', 'pydantic'} & set(sys.modules)"
     )
     env = {**os.environ, "OPENAI_API_KEY": "not-consent"}
     done = subprocess.run([sys.executable, "-c", script, samples / "billing.json"], capture_output=True, env=env)

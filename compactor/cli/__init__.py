@@ -1,10 +1,9 @@
 """The command line. Nothing outside this package imports typer or rich."""
 
-import gc
 import os
 import sys
 
-from compactor.startup import prepare_process
+from compactor.startup import prepare_exit, prepare_process
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -29,5 +28,4 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:
-        # Taking every object apart at exit would cost as much as a small chat does.
-        gc.freeze()
+        prepare_exit()

@@ -8,8 +8,9 @@ from typing import Any
 
 import typer
 
+from compactor.cli.command import QuickCommand
 from compactor.cli.given import stray_option
-from compactor.cli.help import OTHER, GroupedHelp
+from compactor.cli.help import OTHER
 from compactor.errors import UsageError
 from compactor.version import __version__
 
@@ -47,7 +48,7 @@ def _target_names(ctx: typer.Context, args: list[str], incomplete: str) -> list[
     return [format.name for format in TARGETS]
 
 
-@app.command(cls=GroupedHelp, context_settings={"help_option_names": ["-h", "--help"]})
+@app.command(cls=QuickCommand, context_settings={"help_option_names": ["-h", "--help"]})
 def compact(
     ctx: typer.Context,
     paths: list[str] | None = typer.Argument(None, metavar="PATH"),
