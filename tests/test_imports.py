@@ -22,8 +22,8 @@ LAYERS = [
     {"rules"},
     {"transcript"},
     {"text"},
-    {"settings", "tokens"},
-    {"accents", "chat", "errors", "limits", "fitted", "room", "startup", "secrets", "version"},
+    {"secrets", "settings", "tokens"},
+    {"accents", "chat", "errors", "limits", "fitted", "patterns", "room", "startup", "version"},
 ]
 DOORS = {"typer": "cli", "rich": "cli", "litellm": "llm", "tiktoken": "tokens"}
 

@@ -3,6 +3,8 @@
 import html
 import re
 
+from compactor.patterns import lazy_pattern
+
 _THINKING_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>")
 _DATA_URL = re.compile(r"data:(\w{1,20})/[\w.+;=-]{1,100};base64,[A-Za-z0-9+/_=-]{40,}(?:\r?\n[A-Za-z0-9+/=]{40,})*")
 _BARE = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
@@ -51,7 +53,7 @@ class Tags:
     """
 
     def __init__(self, *names: str) -> None:
-        self._opening = re.compile(rf"<({'|'.join(names)})(?: [^<>]*)?>")
+        self._opening = lazy_pattern(rf"<({'|'.join(names)})(?: [^<>]*)?>")
 
     def split(self, text: str) -> list[tuple[str | None, str]]:
         """The text in order: each tagged piece under its name and with its tags, the rest under None."""

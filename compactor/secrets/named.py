@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from compactor.patterns import inside_any, lazy_pattern
 from compactor.secrets import secret_words
 from compactor.secrets.values import MASK, Look, Span, Value, look_of, value_at
 
@@ -11,14 +12,13 @@ SHORTEST_KEY = 12
 # How far from its name a value is looked for.
 REACH = 80
 
-# Without groups or boundaries, which would make the scan several times slower.
-_NAME = re.compile(
-    "|".join(sorted(secret_words.PASSWORDS + secret_words.SHORT_PASSWORDS + secret_words.KEYS, key=len, reverse=True))
-)
-_ANY_PASSWORD = re.compile("|".join((*secret_words.PASSWORDS, "pass", "pwd", "secret")), re.IGNORECASE)
-_PREFIX = re.compile(r"[A-Za-z0-9_.-]*\Z")
-_SUFFIX = re.compile(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|(?<=[A-Za-z])\d){0,3}(?![A-Za-zа-я])")
-_ASSIGNMENT = re.compile(
+_NAMES = sorted(secret_words.PASSWORDS + secret_words.SHORT_PASSWORDS + secret_words.KEYS, key=len, reverse=True)
+_NAME = lazy_pattern("|".join(_NAMES))
+_INSIDE_A_NAME = inside_any(_NAMES)
+_ANY_PASSWORD = lazy_pattern("|".join((*secret_words.PASSWORDS, "pass", "pwd", "secret")), re.IGNORECASE)
+_PREFIX = lazy_pattern(r"[A-Za-z0-9_.-]*\Z")
+_SUFFIX = lazy_pattern(r"(?:[_-][A-Za-z0-9]{1,20}|[A-Z][a-z]{1,20}|(?<=[A-Za-z])\d){0,3}(?![A-Za-zа-я])")
+_ASSIGNMENT = lazy_pattern(
     r"""\\?["'`*\]]{0,3}(?:
         (?::[ ]?[\w&]{1,20}(?=[ ]=[ ]))?[ \t]{0,60}(?P<sign>=>|[:?]?=(?!=)|:(?!:)|：)(?:\*\*(?=\s))?[ \t]{0,60}
         |(?P<tag>>)(?=[^\s<]{1,200}</)
@@ -27,17 +27,17 @@ _ASSIGNMENT = re.compile(
     re.VERBOSE,
 )
 # A flag's or a call's argument, a comparison, a table's next cell, or just the next word.
-_BESIDE = re.compile(
+_BESIDE = lazy_pattern(
     r"""["'`*]{0,2}(?:\((?=["'])|,[ ]?(?=["'])|[ ]?[=!]==?[ ]?|[ ]{1,40}\|[ ]{1,40}|:\s{1,9}|[ ]{1,9}|(?<![ -~]))"""
 )
-_LINK = re.compile(
+_LINK = lazy_pattern(
     rf"(?:{secret_words.LINKS})(?:[ ](?:{secret_words.FILLERS})(?=[ :]))?[ :：、]{{0,3}}(?:\*\*)?", re.IGNORECASE
 )
-_SENTENCE = re.compile(r"(?:[^\n.!?;|。！？；]|\.(?=\w))*")
-_BEFORE = re.compile(rf"(?<![!-~])([!-~]{{6,60}}) ?(?:{secret_words.BACKWARD_LINKS})[\w ]{{0,20}}\Z", re.IGNORECASE)
-_LINE_END = re.compile(r"[ \t]{0,40}(?:$|\r|#|`|\\n)", re.MULTILINE)
-_ARGUMENT_END = re.compile(r"""["'`]| [-\\]|\r?$""", re.MULTILINE)
-_PHRASE = re.compile(r"\w{1,30}(?: \w{1,30}){1,11}(?=[ ]?$|[\r`;.,])", re.MULTILINE)
+_SENTENCE = lazy_pattern(r"(?:[^\n.!?;|。！？；]|\.(?=\w))*")
+_BEFORE = lazy_pattern(rf"(?<![!-~])([!-~]{{6,60}}) ?(?:{secret_words.BACKWARD_LINKS})[\w ]{{0,20}}\Z", re.IGNORECASE)
+_LINE_END = lazy_pattern(r"[ \t]{0,40}(?:$|\r|#|`|\\n)", re.MULTILINE)
+_ARGUMENT_END = lazy_pattern(r"""["'`]| [-\\]|\r?$""", re.MULTILINE)
+_PHRASE = lazy_pattern(r"\w{1,30}(?: \w{1,30}){1,11}(?=[ ]?$|[\r`;.,])", re.MULTILINE)
 
 
 class _Name(NamedTuple):
@@ -62,7 +62,7 @@ class _Name(NamedTuple):
 def named_secrets(text: str, lowered: str, known: Container[str]) -> Iterator[Span]:
     """`known` holds passwords that were found elsewhere, which count here however ordinary they look."""
     done = 0
-    for match in _NAME.finditer(lowered):
+    for match in _names_in(lowered):
         if match.start() < done or not (name := _name_at(text, match)):
             continue
         for value, least in _candidates(text, name):
@@ -70,6 +70,16 @@ def named_secrets(text: str, lowered: str, known: Container[str]) -> Iterator[Sp
                 yield value.span
                 done = max(done, value.span[1])
                 break
+
+
+def _names_in(lowered: str) -> Iterator[re.Match[str]]:
+    """As `_NAME.finditer`, in a third of the time."""
+    done = 0
+    while inside := _INSIDE_A_NAME.search(lowered, done):
+        if not (match := _NAME.search(lowered, max(done, inside.start() - len(_NAMES[0])))):
+            return
+        yield match
+        done = match.end()
 
 
 def _name_at(text: str, match: re.Match[str]) -> _Name | None:

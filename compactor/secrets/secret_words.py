@@ -2,6 +2,8 @@
 
 import re
 
+from compactor.patterns import lazy_pattern
+
 PASSWORDS = (
     *("password", "passwords", "passwd", "passphrase", "passcode", "pin code"),
     *("contraseña", "contrasena", "senha", "palavra-passe", "mot de passe", "passwort", "kennwort"),
@@ -17,14 +19,14 @@ KEYS = (
 )
 
 # What starts a longer word that only ends like a password's name.
-NO_PASSWORD = re.compile(r"(?i:by|com|sur|tres|encom|over|under|multi|render|old|en|con|auto)\Z")
+NO_PASSWORD = lazy_pattern(r"(?i:by|com|sur|tres|encom|over|under|multi|render|old|en|con|auto)\Z")
 # What makes a key a secret one, unlike a cache's or a table's.
-SECRET_KEY = re.compile(
+SECRET_KEY = lazy_pattern(
     r"(?i:api|access|secret|private|account|encrypt(?:ion)?|signing|master|licen[cs]e|app|auth|client|subscription)"
     r"[_.-]?\Z"
 )
 # What makes a name one for something about the secret, as in `password_file`.
-NO_SECRET = re.compile(
+NO_SECRET = lazy_pattern(
     r"(?i:id|name|file|path|dir|ur[il]|hash|type|len(?:gth)?|count|field|label|policy|regex|pattern|prefix|at|ref|arn)s?\Z"
 )
 
@@ -41,7 +43,7 @@ LINKS = rf"(?<= )(?:{_SPACED_LINKS})(?=[ :])|'s(?= )|:(?= )|[：是为為成は�
 FILLERS = "now|still|just|ahora|agora|maintenant|désormais|jetzt|nun|теперь"
 # As in "use … as the password".
 BACKWARD_LINKS = r"(?<= )(?:is|as|es|é|como|est|comme|ist|als|как|в качестве) |是|作为|を|が"
-PROSE = re.compile(
+PROSE = lazy_pattern(
     r"\b(?:the|an?|of|to|for|i[fnst]|on|or|and|be|not?|with|from|as|at|by|that|this|must|same"
     r"|el|la|de|del|que|para|por|do|da|le|les|du|pour|der|die|das|für|mit|не|от|для|на|из)\b",
     re.IGNORECASE,

@@ -1,8 +1,8 @@
 """Secrets that are known by their own shape, or by their place in a URL or a command."""
 
-import re
 from collections.abc import Iterator
 
+from compactor.patterns import inside_any, lazy_pattern
 from compactor.secrets.values import Span, is_placeholder
 
 # Each pattern is tried only on text that holds one of its hints, which is far cheaper than a scan.
@@ -50,10 +50,13 @@ _PATTERNS: list[tuple[tuple[str, ...], str]] = [
     ),
     (("@tcp(",), r":(?P<secret>[^\s:]{3,200})@tcp\("),
 ]
-_COMPILED = [(hints, re.compile(pattern)) for hints, pattern in _PATTERNS]
+_COMPILED = [(hints, lazy_pattern(pattern)) for hints, pattern in _PATTERNS]
+_ANY_HINT = inside_any(hint for hints, _ in _PATTERNS for hint in hints)
 
 
 def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
+    if not _ANY_HINT.search(lowered):
+        return
     for hints, pattern in _COMPILED:
         if any(map(lowered.__contains__, hints)):
             group = pattern.groupindex.get("secret", 0)

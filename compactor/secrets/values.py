@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from compactor.patterns import lazy_pattern
+
 MASK = "[secret]"
 SHORTEST_DISTINCTIVE = 6
 LONGEST_WORD = 15
@@ -30,38 +32,38 @@ class Value(NamedTuple):
 
 _QUOTES = dict(zip("\"'`“„‘«「『", "\"'`”“’»」』", strict=True))
 # What starts with a space or a closing mark lies between two strings, as in `input("Password:") or ask("…")`.
-_QUOTED = re.compile(
+_QUOTED = lazy_pattern(
     r'(?:\\"([^\n"]{1,500}?)\\"|«\s([^\n»]{1,500}?)\s»|'
     + "|".join(rf"{left}(?![\s,;:)\]}}])((?:\\.|[^\n\\{right}]){{1,500}}){right}" for left, right in _QUOTES.items())
     + r")(?![A-Za-z0-9])"
 )
 # Chinese and Japanese go on without a space. "&", ";" and "," belong to the value unless another setting follows.
-_BARE = re.compile(
+_BARE = lazy_pattern(
     r"""(?:["'](?=\w))?("""
     r"""(?:(?![&;,][\w.-]{1,40}=|;\w{1,20} \w{1,20}=|\\[nr"]|</)[^\s"'`“”«»…\u2e80-\uffef]|(?<=\w)'(?=\w\w)){1,500})"""
 )
 _CLOSING = {")": "(", "]": "[", "}": "{", ">": "<"}
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"""\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[A-Za-z_:]+|\d)|%(?:\w+%|\(\w+\)s|\w)|[#%]?\{.*\}|\{\{.*|<.*>|<[A-Za-z_-]+|\[.*\]
     |\+.*\+|[\W_xX]+|.*(?:\.\.\.|…|\*\*\*|(?i:xxxx)|\$\{|\[secret\]).*
     |(?i:(?:your|my|the|new|db|user)?[_ -]?(?:pass(?:word|wd)?|pwd?|secret|token)|your[\W_a-z]+|redacted)""",
     re.VERBOSE,
 )
 # Where a secret is kept, or whether there is one.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     r"(?:~|\.\.?)?/[\w.-]+/[\w./-]*|~?/[a-z_./-]+|[A-Z]:\\.*|\w+://.*|--?[a-z-]+(?:=.*)?|[A-Z]+(?:_[A-Z]+)+(?:_\d)?"
     r"|(?i:true|false)"
 )
 # Addresses, file names, versions, amounts and standards. Talk about passwords is full of them, so they rank as words.
-_TERM = re.compile(
+_TERM = lazy_pattern(
     r"""[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+|[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?|v?\d+(?:[.:/T-]\d+)+Z?|\d+\+?-[^\W\d][\w-]*
     |\d+(?i:m?s|min|h|days?|[kmg]b|px|bits?|bytes?|chars?)
     |(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[hre]s|ed|x|u?int|pkcs|rfc|iso|fido|hmac-sha|scram-sha)
         -?\d{1,5}(?:id?|d|-[a-z][\w-]*)?)""",
     re.VERBOSE,
 )
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"""[&*!@]{0,2}[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_]+)+!?  # request.token
     |[&*!@]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+[(\[{<].*  # s3.get(key)
     |&?[A-Za-z_]+\d*[(\[{<](?:.*[)\]}>]|[A-Za-z_.{\[(]*)  # Optional[str]
@@ -71,9 +73,9 @@ _CODE = re.compile(
         |await|new|empty|n/a)""",
     re.VERBOSE,
 )
-_SYMBOL = re.compile(r"[@#$%^&]|[!*+=?~][^\w!*+=?~\n]*+\w")
+_SYMBOL = lazy_pattern(r"[@#$%^&]|[!*+=?~][^\w!*+=?~\n]*+\w")
 # A name made of words, such as `test-user-1` or `getS3Bucket`, has few places where a digit meets a letter.
-_DIGIT_BY_LETTER = re.compile(r"(?=[A-Za-z]\d|\d[A-Za-z])")
+_DIGIT_BY_LETTER = lazy_pattern(r"(?=[A-Za-z]\d|\d[A-Za-z])")
 
 
 def value_at(text: str, start: int) -> Value | None:

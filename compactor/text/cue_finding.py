@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compactor.fitted import Ints
+from compactor.patterns import lazy_pattern
 from compactor.text.languages import any_of, cue_file, split_list
 from compactor.text.numbering import DASH, Numbering, PhraseIndex, key_of
 from compactor.text.sentences import QUESTION_MARKS
-from compactor.text.words import HAS_UNSPACED, UNSPACED
+from compactor.text.words import HAS_UNSPACED, UNSPACED, is_plain
 
 Flags = NDArray[np.bool_]
 
@@ -26,9 +27,9 @@ SHORT_TOKENS, SHORT_WORD = 5, 4
 SHARED_KINDS = ("doubts", "changes", "conditions", "negations", "contrasts", "refers_back")
 START, END = "^", "$"
 
-_TOKEN = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}?？,，、:：!！;¿—–]|{DASH}")
+_TOKEN = lazy_pattern(rf"[^\W{UNSPACED}]+|[{UNSPACED}?？,，、:：!！;¿—–]|{DASH}")
 # The same for plain text, at twice the speed.
-_ASCII_TOKEN = re.compile(rf"[a-z0-9_]+|[?,:!;]|{DASH}")
+_PLAIN_TOKEN = re.compile(rf"[a-z0-9_]+|[?,:!;—–]|{DASH}")
 # What is quoted is mentioned, not said.
 _QUOTATION = re.compile(r'"[^"]{1,400}"|“[^”]{1,400}”|„[^“]{1,400}“|«[^»]{1,400}»|「[^」]{1,400}」|`[^`]{1,400}`')
 _NUMBER = re.compile(r"\d\d*")
@@ -126,7 +127,7 @@ class CueFinder:
         return np.flatnonzero(found)
 
 
-class _Cues(NamedTuple):
+class _Uses(NamedTuple):
     sentence: Ints
     key: Ints
 
@@ -144,27 +145,27 @@ class _Row:
         found[[number for name in listed if (number := self.numbering.numbers.get(name))]] = True
         return found[self.word]
 
-    def phrases(self, longest: int) -> Iterator[_Cues]:
-        yield _Cues(self.sentence[self.is_word], self.word[self.is_word])
+    def phrases(self, longest: int) -> Iterator[_Uses]:
+        yield _Uses(self.sentence[self.is_word], self.word[self.is_word])
         for length in range(2, longest + 1):
             places = np.flatnonzero(self.sentence[: 1 - length] == self.sentence[length - 1 :])
-            yield _Cues(self.sentence[places], key_of(*(self.word[places + ahead] for ahead in range(length))))
+            yield _Uses(self.sentence[places], key_of(*(self.word[places + ahead] for ahead in range(length))))
 
-    def affixes(self) -> Iterator[_Cues]:
+    def affixes(self) -> Iterator[_Uses]:
         """How its long words begin and end, which stands in for stems and inflections."""
         long = [name for name in self._names if len(name) > SHORT_WORD]
         is_long = np.fromiter(map(len, self._names), np.int64) > SHORT_WORD
         places = np.flatnonzero(is_long[self.word])
         which = (is_long.cumsum() - 1)[self.word[places]]
         for affixes in ([name[:SHORT_WORD] + "-" for name in long], ["-" + name[-2:] for name in long]):
-            yield _Cues(self.sentence[places], self.numbering.of(affixes)[which])
+            yield _Uses(self.sentence[places], self.numbering.of(affixes)[which])
 
-    def openings(self, places: Ints) -> list[_Cues]:
+    def openings(self, places: Ints) -> list[_Uses]:
         """The cues of clauses that start here: their first word, their first two and the first's ending."""
         word, start = self.word[places], self.numbering.numbers[START]
         endings = self.numbering.of([f"{START}-{self._names[number][-2:]}" for number in word.tolist()])
         keys = key_of(start, word), key_of(start, word, self._next_word(places)), endings
-        return [_Cues(self.sentence[places], key) for key in keys]
+        return [_Uses(self.sentence[places], key) for key in keys]
 
     def pairs_at(self, places: Ints) -> Ints:
         return key_of(self.word[places], self._next_word(places))
@@ -173,7 +174,7 @@ class _Row:
         return self.word[places + 1] * self.is_word[places + 1]
 
 
-def _once_each(cues: list[_Cues]) -> tuple[Ints, Ints, Ints]:
+def _once_each(cues: list[_Uses]) -> tuple[Ints, Ints, Ints]:
     """As the first arrays of `FoundCues`."""
     uses = np.sort(np.concatenate([key << SENTENCE_BITS | sentence for sentence, key in cues]))
     uses = uses[np.diff(uses, prepend=-1) > 0]
@@ -186,8 +187,8 @@ finder_for = cache(CueFinder)
 
 
 def _tokens(text: str) -> list[str]:
-    plain = _NUMBER.sub("0", _QUOTATION.sub(_stand_in, text.lower())).replace("'", "").replace("’", "")
-    return (_ASCII_TOKEN if plain.isascii() else _TOKEN).findall(plain)
+    bare = _NUMBER.sub("0", _QUOTATION.sub(_stand_in, text.lower())).replace("'", "").replace("’", "")
+    return (_PLAIN_TOKEN if is_plain(bare) else _TOKEN).findall(bare)
 
 
 def _stand_in(quotation: re.Match[str]) -> str:

@@ -3,9 +3,10 @@
 import re
 
 from compactor.chat import CallKind, Effect
+from compactor.patterns import lazy_pattern
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_THINKING_TOOL = re.compile(
+_NAME_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_THINKING_TOOL = lazy_pattern(
     r"(?:sequential ?)?think(?:ing)?|todo ?(?:read|write)|task (?:create|update)"
     r"|tool search|report intent|\w+ plan mode|wait.*"
 )
@@ -20,15 +21,15 @@ _CHANGING_WORDS = frozenset(
 # These also name things, so they only tell as a name's verb: `get_issue`, but `issue_refund`.
 _ALSO_NOUNS = frozenset({"issue", "post", "book", "run", "set", "update"})
 
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\\n""", re.DOTALL)
-_SUBSTITUTION = re.compile(r"\$\([^()\n]*")
-_HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|[\d&]?>>? ?/dev/null")
-_SEPARATOR = re.compile(r"[;&|\n`()]+")
-_WRAPPER = re.compile(
+_QUOTED = lazy_pattern(r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\\n""", re.DOTALL)
+_SUBSTITUTION = lazy_pattern(r"\$\([^()\n]*")
+_HARMLESS_REDIRECTION = lazy_pattern(r"\d?>&\d|[\d&]?>>? ?/dev/null")
+_SEPARATOR = lazy_pattern(r"[;&|\n`()]+")
+_WRAPPER = lazy_pattern(
     r"(?:(?:\w+=\S*|[!{}$]|do|then|else|if|time|env|timeout \S+|xargs(?: -\S+)*|npx|bunx|(?:uv|poetry) run"
     r"|bundle exec|python3? -m)(?:\s+|$))*(?:\S*/(?=\S))?"
 )
-_LOOKS = re.compile(
+_LOOKS = lazy_pattern(
     r"(?:ls|cat|head|tail|grep|egrep|rg|ag|fd|nl|wc|pwd|cd|echo|printf|which|type|tree|sleep|stat|file|du|df|ps|lsof"
     r"|pgrep|diff|cut|tr|uniq|jq|date|whoami|uname|true|test|\[+|for|done|fi|basename|dirname|realpath|printenv"
     r"|command -v|(?:sed|sort|awk)(?!.* -(?:\w*[io]\b|-in-place))|find(?!.* -(?:delete|exec|ok))"
@@ -38,14 +39,14 @@ _LOOKS = re.compile(
     r"|gh \w+ (?:view|list|checks|diff|status|watch)|gh api(?!.* (?:-[XfF]|--(?:method|input|field|raw-field)))"
     r"|\S+ --(?:help|version)$|#.*)(?:\s|$)"
 )
-_CHECK = re.compile(
+_CHECK = lazy_pattern(
     r"(?:pytest|unittest|tox|mypy|pyright|flake8|pylint|ruff check|eslint|tsc|jest|vitest|mocha|rspec|rubocop|phpunit"
     r"|ctest|shellcheck|golangci-lint|playwright test|(?:go|cargo|dotnet|swift|deno) (?:test|vet|build|check|clippy)"
     r"|(?:npm|pnpm|yarn|bun|mise|make|just|task|mvn|gradlew?)(?: (?:run|exec|--?\S+(?: \S+)??))*"
     r" (?:test|lint|check|type-?check|tsc|build|verify)[\w:-]*)(?=\s|$)"
 )
-_FIXES = re.compile(r"--(?:fix|write|update)")
-_COMMIT = re.compile(r"git(?: -[cC] \S+)* commit(?:\s|$)(?!.*--dry-run)")
+_FIXES = lazy_pattern(r"--(?:fix|write|update)")
+_COMMIT = lazy_pattern(r"git(?: -[cC] \S+)* commit(?:\s|$)(?!.*--dry-run)")
 # A script that is longer than this is not read to its end.
 LONGEST_COMMAND = 4000
 

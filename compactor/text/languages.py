@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +10,8 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from compactor.text.words import HAS_UNSPACED, stem, words
+from compactor.patterns import lazy_pattern
+from compactor.text.words import HAS_UNSPACED, is_plain, stem, words
 
 CUES = Path(__file__).parent / "cues"
 ENGLISH = "en"
@@ -27,7 +29,11 @@ def split_list(text: str) -> list[str]:
 @cache
 def _signs() -> list[tuple[str, frozenset[str], re.Pattern[str] | None]]:
     return [
-        (code, frozenset(signs.get("words", "").split()), re.compile(signs["letters"]) if "letters" in signs else None)
+        (
+            code,
+            frozenset(signs.get("words", "").split()),
+            lazy_pattern(signs["letters"]) if "letters" in signs else None,
+        )
         for code, signs in cue_file("languages").items()
     ]
 
@@ -41,12 +47,12 @@ def _foreign_words() -> frozenset[str]:
 def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
     """The languages with cues that the text is in, likeliest first."""
     found = words(text)
-    if default == ENGLISH and text.isascii() and _foreign_words().isdisjoint(found):
+    if default == ENGLISH and _foreign_words().isdisjoint(found) and is_plain(text):
         return (ENGLISH,)
-    scores = {}
+    scores, has_letters = {}, not is_plain(text)
     for code, common, letters in _signs():
         scores[code] = sum(map(common.__contains__, found)) if common else 0
-        if letters and not text.isascii():
+        if letters and has_letters:
             scores[code] += len(letters.findall(text))
     if scores["ja"]:
         # Japanese is written with Chinese characters too.
@@ -59,9 +65,17 @@ def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
 def any_of(phrases: Iterable[str]) -> str:
     """A regex for any of the phrases, as whole words where the script has spaces."""
     ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
-    spaced = "|".join(re.escape(p).replace("'", "['’]") for p in ordered if not HAS_UNSPACED.search(p))
+    spaced = _by_first_letter(filterfalse(HAS_UNSPACED.search, ordered)).replace("'", "['’]")
     unspaced = [re.escape(phrase) for phrase in ordered if HAS_UNSPACED.search(phrase)]
     return f"(?:{'|'.join([*unspaced, *([f'(?:{spaced})' + _WORD_END] if spaced else [])]) or '(?!)'})"
+
+
+def _by_first_letter(phrases: Iterable[str]) -> str:
+    """The regex engine tries alternatives one by one, so each first letter is asked for only once."""
+    rests = defaultdict(list)
+    for phrase in phrases:
+        rests[phrase[:1]].append(re.escape(phrase[1:]))
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(own)})" for first, own in rests.items())
 
 
 _WORD_END = r"(?![\w'’-])"
@@ -75,7 +89,9 @@ class WordList:
     unspaced: re.Pattern[str] | None
 
     def found_in(self, text: str, text_words: Iterable[str]) -> bool:
-        return not self.spaced.isdisjoint(text_words) or bool(self.unspaced and self.unspaced.search(text))
+        if not self.spaced.isdisjoint(text_words):
+            return True
+        return self.unspaced is not None and not text.isascii() and self.unspaced.search(text) is not None
 
 
 @dataclass(frozen=True)
@@ -102,7 +118,7 @@ class Lexicon:
         self._files = [cue_file(code)["words"] for code in languages]
         self.common = frozenset(self.phrases("common"))
         filler = [*filter(HAS_UNSPACED.search, self.phrases("vague")), *"".join(self.phrases("common_characters"))]
-        self.unspaced_filler = re.compile(any_of(filler)) if filler else None
+        self.unspaced_filler = lazy_pattern(any_of(filler)) if filler else None
         self.vague = frozenset(self.phrases("vague"))
         self.empty = self.common | self.vague
         self.negations = self.word_list("negations")
@@ -112,11 +128,11 @@ class Lexicon:
         self.governors = self.word_list("negations", "conditions", "changes", "contrasts", "doubts")
         self.unsplittable = self.word_list("negations", "conditions", "contrasts", "doubts")
         self.pending = self.word_list("pending")
-        self.for_now = re.compile(rf"(?<![a-zà-ÿа-я]){any_of(self.phrases('for_now'))}", re.IGNORECASE)
+        self.for_now = lazy_pattern(rf"(?<![a-zà-ÿа-я]){any_of(self.phrases('for_now'))}", re.IGNORECASE)
         self.refers_back = self.word_list("refers_back")
         self.not_topics = self.empty.union(self.changes.spaced, self.qualifiers.spaced, self.phrases("setters"))
         self.no_subject = self.not_topics.union(*map(self.phrases, ("choices", "ordinals", "assents", "refusals")))
-        self.pleasantry = re.compile(rf"(?:{any_of(self.phrases('openers'))}[,!.，、！。 ]*){{1,4}}", re.IGNORECASE)
+        self.pleasantry = lazy_pattern(rf"(?:{any_of(self.phrases('openers'))}[,!.，、！。 ]*){{1,4}}", re.IGNORECASE)
         self.findings = self.phrase_list("findings")
         self.pronoun = self.phrase_list("pronouns")
         self.contrast = self.phrase_list("contrasts")
@@ -135,7 +151,7 @@ class Lexicon:
     def phrase_list(self, *names: str) -> Phrases:
         phrases = [phrase for name in names for phrase in self.phrases(name)]
         first_words = frozenset(word for phrase in phrases for word in words(phrase)[:1])
-        return Phrases(first_words, re.compile(any_of(phrases), re.IGNORECASE))
+        return Phrases(first_words, lazy_pattern(any_of(phrases), re.IGNORECASE))
 
     def phrases(self, name: str) -> list[str]:
         return [phrase for file in self._files for phrase in split_list(file.get(name, ""))]
@@ -143,7 +159,7 @@ class Lexicon:
     def word_list(self, *names: str) -> WordList:
         phrases = [phrase for name in names for phrase in self.phrases(name)]
         unspaced = [phrase for phrase in phrases if HAS_UNSPACED.search(phrase)]
-        return WordList(frozenset(phrases), re.compile(any_of(unspaced)) if unspaced else None)
+        return WordList(frozenset(phrases), lazy_pattern(any_of(unspaced)) if unspaced else None)
 
 
 @cache

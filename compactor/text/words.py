@@ -4,11 +4,14 @@ import re
 import string
 from functools import lru_cache
 
+from compactor.patterns import lazy_pattern
+
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 _PUNCTUATION = string.punctuation.replace("_", "").replace("'", "")
+_ASCII = bytes(range(128))
 _ASCII_FOLD = bytes.maketrans(
     (string.ascii_uppercase + _PUNCTUATION).encode(), (string.ascii_lowercase + " " * len(_PUNCTUATION)).encode()
 )
@@ -17,8 +20,10 @@ _NOT_WORD = (
     re.escape(_PUNCTUATION)
     + r"\s¡-¿।॥\u2000-\u2bff\u3000-\u303f\ufe00-\ufe0f\uff00-\uff0f\uff1a-\uff20\uff5e\U0001f000-\U0001faff"
 )
-_SPACED_WORD = re.compile(f"[^{_NOT_WORD}{UNSPACED}]+")
-_WORD_OR_CHARACTER = re.compile(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]| (?=[{UNSPACED}])(?<!\\d )")
+_MARKS = r"\u2000-\u206f\u2190-\u245f\u2500-\u2775\u2794-\u27bf\ufe0f\U0001f300-\U0001faff"
+_ONLY_MARKS = re.compile(f"[{_MARKS}]*").fullmatch
+_SPACED_WORD = lazy_pattern(f"[^{_NOT_WORD}{UNSPACED}]+")
+_WORD_OR_CHARACTER = lazy_pattern(f"([{UNSPACED}])|([^{_NOT_WORD}{UNSPACED}]+)|[^ ]| (?=[{UNSPACED}])(?<!\\d )")
 
 
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|(?<!s)s)$")
@@ -32,10 +37,19 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)[:STEM_LETTERS] if word.isalpha() else word
 
 
+def _beyond_ascii(text: str) -> str:
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="replace")
+
+
+def is_plain(text: str) -> bool:
+    """Whether it is ASCII, but for dashes, curly quotes, arrows, emoji and the like. Such text has quicker ways."""
+    return text.isascii() or bool(_ONLY_MARKS(_beyond_ascii(text)))
+
+
 def words(text: str) -> list[str]:
     """Lower-case words, in order. Where a script has no spaces, each character and its neighbour stand for one."""
-    if text.isascii():
-        return text.encode().translate(_ASCII_FOLD).decode().split()
+    if is_plain(text):
+        return text.replace("’", "'").encode("ascii", "replace").translate(_ASCII_FOLD).decode().split()
     text = text.lower().replace("’", "'")
     if not HAS_UNSPACED.search(text):
         return _SPACED_WORD.findall(text)

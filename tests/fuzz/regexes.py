@@ -35,8 +35,9 @@ def collect():
         return compiled
 
     re._compile = record
-    import compactor
+    import compactor.patterns
 
+    compactor.patterns.lazy_pattern = re.compile
     for module in pkgutil.walk_packages(compactor.__path__, "compactor."):
         importlib.import_module(module.name)
     for sample in (ROOT / "sample_chats").glob("*.json*"):
