@@ -1,6 +1,7 @@
 """The fitted weights, which are data. The scripts in `training/` write them."""
 
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,9 +21,9 @@ class Table(NamedTuple):
 
 
 @cache
-def read_table(name: str) -> Table:
-    """Each line of the file is a name, a tab and some numbers."""
+def read_table(name: str, *, are_whole: bool = False) -> Table:
+    """Each line of the file is a name, a tab and some numbers. Those that `are_whole` are read much faster."""
     cells = (FOLDER / f"{name}.tsv").read_text(encoding="utf-8").replace("\n", "\t").split("\t")[:-1]
-    weights = np.loadtxt(cells[1::2], ndmin=2)
-    rows = {row: place for place, row in enumerate(cells[::2])}
+    weights = np.loadtxt(cells[1::2], np.int16 if are_whole else float, ndmin=2)
+    rows = dict(zip(cells[::2], count()))
     return Table(rows, np.vstack([weights, np.zeros(weights.shape[1])]))

@@ -1,7 +1,6 @@
 """The details that must stay exact: paths, flags, identifiers and numbers."""
 
 import re
-from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 DetailKind = Literal["path", "flag", "identifier", "number"]
@@ -10,7 +9,10 @@ DetailKind = Literal["path", "flag", "identifier", "number"]
 _TOKEN = re.compile(
     r"(?<![A-Za-z0-9_./\\~-])(?![A-Z]?[a-z]+(?:[ ,]|\.? |\.?$))(?:[A-Za-z0-9_./\\~-]|(?<=\d)[,:](?=\d)|:(?=//))+"
 )
-_is_plain_word = re.compile(r"[A-Z]?[a-z]+[.,]?").fullmatch
+# Every detail has one of these signs, and most of a text has none: the regex engine skips quickly to the next.
+_FROM_A_SIGN = re.compile(
+    r"[0-9_/\\.A-Z-](?:(?<=[0-9_/\\])|(?<=--)|(?<=\.)[A-Za-z]|(?<=[a-z][A-Z])|(?<=E)[A-Z]{4})[^ ]*"
+)
 _FLAG = re.compile(r"--[A-Za-z][\w-]*")
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
 _MEASURE = re.compile(r"(\d[\d.,:]*)-?[A-Za-z]{1,8}(?:-[a-z]+)*")
@@ -26,9 +28,8 @@ class Detail(NamedTuple):
 
 def exact_details(text: str) -> list[Detail]:
     """Each detail once, in order. A measure such as "30s" gives its number."""
-    # Most of a text is plain words, which need no closer look.
-    pieces = filterfalse(_is_plain_word, dict.fromkeys(text.split()))
-    found = map(_classify, dict.fromkeys(_TOKEN.findall(" ".join(pieces))))
+    pieces = [text[text.rfind(" ", 0, sign.start()) + 1 : sign.end()] for sign in _FROM_A_SIGN.finditer(text)]
+    found = map(_classify, dict.fromkeys(_TOKEN.findall(" ".join(dict.fromkeys(pieces)))))
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -51,7 +52,7 @@ def _classify(token: str) -> Detail | None:
 
 
 def _is_path(token: str) -> bool:
-    parts = [part for part in re.split(r"[/\\]", token) if part.strip(".~")]
+    parts = [part for part in token.replace("\\", "/").split("/") if part.strip(".~")]
     if not parts:
         return False
     # "and/or" and "read/write" are prose.

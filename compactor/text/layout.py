@@ -25,7 +25,8 @@ _MACHINE_START = re.compile(
 )
 _MACHINE_ENDS = ("{", "}", ");", "\\", "(", "[")
 _TAG = re.compile(r"\n([a-z][\w.-]{1,30}:|[A-Z]{3,12}(?= [\w.-]{0,80}[/\d]))")
-_SYMBOL = re.compile(r"[=_{}<>|\\/;\[\]\t]|   +")
+_NOT_SYMBOLS = bytes(set(range(256)) - set(b"=_{}<>|\\/;[]\t"))
+_WIDE_GAP = re.compile("   +")
 _INLINE_CODE = re.compile(r"`[^`]*`|\]\([^)\s]{0,400}\)|https?://\S+")
 
 
@@ -86,10 +87,15 @@ def _kind(line: str, stripped: str, previous: Block | None, tagged: set[str]) ->
     if tagged and (tag := _TAG.match("\n" + stripped[:120])) and tag[1] in tagged:
         return "log"
     sample = stripped[:400]
-    if len(_SYMBOL.findall(sample)) * 12 > len(sample):
+    if _has_many_symbols(sample):
         sample = _INLINE_CODE.sub("word", sample)
         pieces = sample.replace(",", "").split()
         is_wordy = sum(map(str.isalpha, pieces)) * 5 >= len(pieces) * 3 and "  " not in sample and "\t" not in sample
-        if len(_SYMBOL.findall(sample)) * 12 > len(sample) and not is_wordy and not stripped.endswith((".", "?", "。")):
+        if _has_many_symbols(sample) and not is_wordy and not stripped.endswith((".", "?", "。")):
             return "log"
     return "prose"
+
+
+def _has_many_symbols(text: str) -> bool:
+    symbols = len(text.encode("ascii", "ignore").translate(None, _NOT_SYMBOLS))
+    return (symbols + len(_WIDE_GAP.findall(text))) * 12 > len(text)

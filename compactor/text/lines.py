@@ -1,9 +1,7 @@
 """Undo hard wraps: the lines of prose as their writer meant them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from compactor.text.sentences import COLONS, CUT
 
@@ -12,7 +10,8 @@ _MARK = re.compile(
     r"|(?P<number>(?:\d{1,3}[.)]|\(\d{1,2}\)|[a-zA-Z]\)) +|\d{1,2}[、）]))?"
 )
 _FINISHED = re.compile(r"""[.!?؟।。！？…]["'”’»)\]*`」』）]{0,4}$""")
-_RULER = re.compile(r"[-=*_|: \t]{3,}$")
+_RULER_MARKS = "-=*_|: \t"
+_RULER = re.compile(f"[{_RULER_MARKS}]{{3,}}$")
 # This many lines in a row that each open with a capital are a list without marks.
 UNMARKED_LIST = 5
 BOLD_HEADING = 7
@@ -39,34 +38,45 @@ def is_finished(text: str) -> bool:
     return text.endswith(".") or _FINISHED.search(text[-6:]) is not None
 
 
-def unwrapped(lines: list[tuple[int, str]]) -> Iterator[Line]:
+def unwrapped(lines: list[tuple[int, str]]) -> list[Line]:
     """A line that ends in mid-sentence goes on in the next, unless a mark or a blank line parts them."""
-    for has_text, group in groupby(lines, key=lambda line: bool(line[1]) and not is_ruler(line[1])):
-        if has_text:
-            yield from _paragraph(list(group))
+    found: list[Line] = []
+    paragraph: list[tuple[int, str]] = []
+    for line in (*lines, (0, "")):
+        if (text := line[1]) and not (text[0] in _RULER_MARKS and is_ruler(text)):
+            paragraph.append(line)
+        elif paragraph:
+            found += _paragraph(paragraph)
+            paragraph = []
+    return found
 
 
-def _paragraph(lines: list[tuple[int, str]]) -> Iterator[Line]:
+def _paragraph(lines: list[tuple[int, str]]) -> list[Line]:
     is_list = len(lines) >= UNMARKED_LIST and all(text.lstrip()[0].isupper() for _, text in lines)
-    current, before = None, ""
+    found: list[Line] = []
+    before = ""
     for start, raw in lines:
-        found = _MARK.match(raw)
-        assert found
-        text = raw[found.end() :]
+        text, indent, mark, level = (raw, 0, "", 0) if raw[:2].isalpha() else _unmarked(raw)
         if not text:
             continue
-        mark = "- " if found["bullet"] else f"{found['number'].strip()} " if found["number"] else ""
-        level = len(found["heading"] or "") or BOLD_HEADING * (not mark and _is_bold(text))
-        if current and not (mark or level or current.level or is_list) and _goes_on(before, text):
-            current.end = start + len(raw)
+        end = start + len(raw)
+        if found and not (mark or level or found[-1].level or is_list) and _goes_on(before, text):
+            found[-1].end = end
         else:
-            if current:
-                yield current
-            indent = len(found["indent"].expandtabs(4))
-            current = Line(start + found.end(), start + len(raw), indent, mark, level, after_blank=current is None)
+            found.append(Line(end - len(text), end, indent, mark, level, not found))
         before = text
-    if current:
-        yield current
+    return found
+
+
+def _unmarked(raw: str) -> tuple[str, int, str, int]:
+    """A line's text, indent, mark and level."""
+    found = _MARK.match(raw)
+    assert found
+    indent, heading, bullet, number = found.groups("")
+    text = raw[found.end() :]
+    mark = "- " if bullet else number and f"{number.strip()} "
+    level = len(heading) or BOLD_HEADING * (not mark and _is_bold(text))
+    return text, len(indent.expandtabs(4)), mark, level
 
 
 def _is_bold(text: str) -> bool:

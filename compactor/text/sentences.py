@@ -14,6 +14,7 @@ _ABBREVIATION = re.compile(
 )
 # German writes "am 3. Mai".
 _ORDINAL = re.compile(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $")
+_BRACKETS = (("(", ")"), ("“", "”"), ("«", "»"), ("「", "」"), ("（", "）"))
 # A quotation or bracket that stays open for longer than this was never meant to close.
 LONGEST_ASIDE = 300
 
@@ -21,8 +22,8 @@ LONGEST_ASIDE = 300
 def split_sentences(line: str) -> list[str]:
     """Each sentence with the space after it, so that together they are the line."""
     sentences = []
-    start = 0
-    for boundary in _END.finditer(line):
+    start = end = 0
+    while boundary := _END.search(line, end):
         end = boundary.end()
         if end - start < LONGEST_ASIDE:
             sentence = line[start:end]
@@ -41,6 +42,9 @@ def split_sentences(line: str) -> list[str]:
 
 def is_inside_aside(text: str) -> bool:
     """Whether the text ends inside inline code, a quotation or a bracket."""
-    if text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")"):
+    if ("`" in text and text.count("`") % 2) or ('"' in text and text.count('"') % 2):
         return True
-    return not text.isascii() and any(text.count(a) > text.count(b) for a, b in ("“”", "«»", "「」", "（）"))
+    for opening, closing in _BRACKETS[:1] if text.isascii() else _BRACKETS:
+        if opening in text and text.count(opening) > text.count(closing):
+            return True
+    return False

@@ -59,7 +59,7 @@ class Statement:
     turn: int = 0
     wording: Wording = UNSCORED
     # The kinds of cue that it has, such as "<forbid>".
-    cues: frozenset[str] = frozenset()
+    cues: tuple[str, ...] = ()
     provenance: Provenance = "typed"
     # A greeting or thanks, and a statement that another says in other words. Neither leaves a gap.
     is_filler: bool = False
@@ -70,4 +70,4 @@ class Statement:
     passage: tuple["Statement", ...] = ()
 
     def need(self, *others: "Statement") -> None:
-        self.needs += tuple(other for other in others if other is not self and other not in self.needs)
+        self.needs += tuple([other for other in others if other is not self and other not in self.needs])

@@ -74,7 +74,7 @@ class _Scorer:
             np.maximum.at(scores[:, 0], places, scores[len(statements) :, 0] + odds)
         names = map(self._finder.kinds.__getitem__, kinds.nonzero()[1].tolist())
         for statement, row, count in zip(statements, scores.tolist(), kinds.sum(axis=1).tolist(), strict=False):
-            statement.wording, statement.cues = Wording._make(row), frozenset(islice(names, count))
+            statement.wording, statement.cues = Wording._make(row), tuple(islice(names, count))
 
     def _readings(self, statement: Statement) -> Iterator[tuple[str, float]]:
         """Other ways in which it may be a rule: with its lead-in, or by one clause that the rest would drown."""
@@ -117,7 +117,7 @@ _scorers: dict[str, _Scorer] = {}
 
 def _scorer_for(language: str) -> _Scorer:
     """Training swaps the tables, so a scorer lasts only as long as its own."""
-    table = read_table(f"wording-{language}")
+    table = read_table(f"wording-{language}", are_whole=True)
     if language not in _scorers or _scorers[language].table is not table:
         _scorers[language] = _Scorer(language, table)
     return _scorers[language]

@@ -48,9 +48,9 @@ def is_plain(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Lower-case words, in order. Where a script has no spaces, each character and its neighbour stand for one."""
-    if is_plain(text):
-        return text.replace("’", "'").encode("ascii", "replace").translate(_ASCII_FOLD).decode().split()
-    text = text.lower().replace("’", "'")
+    if text.isascii() or is_plain(text := text.replace("’", "'")):
+        return text.encode("ascii", "replace").translate(_ASCII_FOLD).decode().split()
+    text = text.lower()
     if not HAS_UNSPACED.search(text):
         return _SPACED_WORD.findall(text)
     found = []

@@ -1,8 +1,9 @@
 """What a sentence sets and to what, and how a later one bears on it."""
 
 import re
+from dataclasses import dataclass
 from itertools import filterfalse
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from compactor.text.languages import Lexicon
 from compactor.text.statement import Statement
@@ -27,10 +28,12 @@ RULE_MARGIN = 2.0
 MONEY = "_money"
 
 
-class Claim(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Claim:
     statement: Statement
     # In the order in which they are said.
     topics: tuple[str, ...]
+    topic_set: frozenset[str]
     values: frozenset[str]
     # The words just before its values.
     subjects: tuple[str, ...]
@@ -44,7 +47,8 @@ class Claim(NamedTuple):
 def claim_of(statement: Statement, lexicon: Lexicon, *, is_users: bool, is_rule: bool) -> Claim | None:
     """None for a sentence that neither sets nor changes anything."""
     text, found = statement.text, statement.words
-    undoes = statement.wording.undo > max(UNDOES_FROM, statement.wording.rule - RULE_MARGIN)
+    wording = statement.wording
+    undoes = wording.undo > UNDOES_FROM and wording.undo > wording.rule - RULE_MARGIN
     has_digit = _HAS_DIGIT(text)
     # An assistant quotes names and says "now" all the time, so only its numbers are taken for values.
     if not (undoes or has_digit or is_users):
@@ -58,13 +62,13 @@ def claim_of(statement: Statement, lexicon: Lexicon, *, is_users: bool, is_rule:
     # Beside a number, a quoted name is what the number is for.
     values = frozenset(map(content.__getitem__, places) if places else quoted)
     nearby = [word for n in places for word in content[max(0, n - NEARBY_WORDS) : n + NEARBY_WORDS]] or content
-    topics = tuple(dict.fromkeys(stem(word) for word in nearby if word not in values))
+    topics = tuple(dict.fromkeys(map(stem, filterfalse(values.__contains__, nearby))))
     if len(topics) > MOST_TOPICS or not (values or undoes or is_users):
         return None
-    subjects = tuple(stem(content[n - 1]) for n in places if n) or topics[-1:]
+    subjects = tuple([stem(content[n - 1]) for n in places if n]) or topics[-1:]
     is_ban = is_rule and lexicon.negations.found_in(text, found)
     topics += (MONEY,) * bool(places and _AMOUNT(text))
-    return Claim(statement, topics, values, subjects, is_rule, is_ban, has_change_word, undoes)
+    return Claim(statement, topics, frozenset(topics), values, subjects, is_rule, is_ban, has_change_word, undoes)
 
 
 def topic_words(statement: Statement, lexicon: Lexicon) -> list[str]:
@@ -72,12 +76,12 @@ def topic_words(statement: Statement, lexicon: Lexicon) -> list[str]:
 
 
 def effect_of(later: Claim, earlier: Claim) -> Effect | None:
-    own, others = set(later.topics), set(earlier.topics)
+    own, others = later.topic_set, earlier.topic_set
     shared = own & others
     is_change = later.undoes or later.has_change_word
-    likeness = len(shared) / len(own | others)
+    likeness = len(shared) / (len(own) + len(others) - len(shared))
     # An identifier names one thing, where a plain word could be about anything.
-    is_close = len(shared) > 2 or len(shared) * 2 >= min(len(own), len(others)) or any("_" in s for s in shared)
+    is_close = len(shared) > 2 or len(shared) * 2 >= min(len(own), len(others)) or "_" in "".join(shared)
     if later.values and earlier.values:
         if later.values == earlier.values or not (likeness >= ALIKE or (is_change and is_close)):
             return "amends" if later.undoes and earlier.is_rule else None

@@ -88,7 +88,7 @@ class _Reviser:
         found = [other for key in keys for other in self._others.get(key, ())]
         found += [rule for key in (claim.topics if claim.is_rule else keys) for rule in self._rules.get(key, ())]
         is_placed = False
-        for earlier in {other.statement: other for other in found}.values():
+        for earlier in dict.fromkeys(found):
             # Within one message, like sentences with other values are a list.
             is_listed = earlier.statement.turn == claim.statement.turn and not claim.undoes
             if not is_listed and (effect := effect_of(claim, earlier)):

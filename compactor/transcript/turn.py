@@ -24,14 +24,11 @@ class Turn:
     message: Message
     kind: TurnKind = "new"
     statements: list[Statement] = field(default_factory=list)
+    is_users: bool = field(init=False)
+    speaker: tuple[str, str | None] = field(init=False)
 
-    @property
-    def is_users(self) -> bool:
-        return self.message.role == "user"
-
-    @property
-    def speaker(self) -> tuple[str, str | None]:
-        return self.message.role, self.message.name
+    def __post_init__(self) -> None:
+        self.is_users, self.speaker = self.message.role == "user", (self.message.role, self.message.name)
 
     @property
     def is_summarised(self) -> bool:
@@ -40,7 +37,10 @@ class Turn:
 
     def opening(self) -> Statement | None:
         """The first statement that says something by itself."""
-        return next((s for s in self.statements if not (s.is_filler or s.is_lead_in)), None)
+        for statement in self.statements:
+            if not (statement.is_filler or statement.is_lead_in):
+                return statement
+        return None
 
 
 def is_work(turns: list[Turn]) -> bool:
