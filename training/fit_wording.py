@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import compress, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,8 +71,8 @@ def cues_in(language: str, sentences: list[str]) -> Iterator[tuple[list[str], li
     for start in range(0, len(sentences), MOST_SENTENCES):
         found = finder.find(sentences[start : start + MOST_SENTENCES])
         names = found.numbering.spelt(found.keys)
-        for place, has_kind in enumerate(found.kinds):
-            yield [names[cue] for cue in found.cue[found.sentence == place]], list(compress(finder.kinds, has_kind))
+        for place, kinds in enumerate(finder.names_of(found.kinds)):
+            yield [names[cue] for cue in found.cue[found.sentence == place]], list(kinds)
 
 
 def features_of(language: str, cues: list[str], kinds: list[str]) -> dict[str, float]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +54,11 @@ class CueFinder:
         file = cue_file(language)
         lists = {kind: split_list(cues) for kind, cues in file["rules"].items()}
         lists |= {kind: split_list(file["words"].get(kind, "")) for kind in SHARED_KINDS}
-        self._leads = PhraseIndex(lists.pop("lead", ()))
+        self._leads = frozenset(lists.pop("lead", ()))
         joiners = lists.pop("joiner", [])
         # "Leave feeds/ alone, that's being rewritten": the reason often follows with only a comma.
         subjects = any_of(lists.pop("reason", []))
-        self._clause_marks = (*_CLAUSE_MARKS, *joiners)
+        self._clause_marks = frozenset([*_CLAUSE_MARKS, *joiners, START, END])
         self.run_on = re.compile(
             rf"[;；] ?|, (?:{any_of(joiners)} |(?={subjects}))| {any_of(joiners)} (?=we |you )", re.IGNORECASE
         )
@@ -69,7 +69,7 @@ class CueFinder:
         listed = [f"<{kind}>" for kind in lists]
         # A kind is "later" where it opens a clause after the first.
         self.kinds = [*listed, *(f"later {kind}" for kind in listed), "<question>", "<short>"]
-        self._is_tag = np.array(self.kinds) == "<tag>"
+        self._is_tag = np.array(listed) == "<tag>"
         columns = defaultdict(list)
         for column, cues in enumerate(lists.values()):
             for cue in cues:
@@ -83,51 +83,57 @@ class CueFinder:
 
     def find(self, sentences: list[str]) -> FoundCues:
         """In at most `MOST_SENTENCES` sentences."""
-        tokens = [(START, *_tokens(self._without_opener(sentence)), END) for sentence in sentences]
-        lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
-        numbering = Numbering()
-        word, owner = numbering.of(chain.from_iterable(tokens)), np.repeat(np.arange(len(tokens)), lengths)
-        row = _Row(numbering, word, owner)
-        cues = list(row.phrases(longest=3 if self._is_unspaced else 2))
-        later_kinds = np.zeros((len(sentences), self._kinds_of_listed.shape[1]), bool)
+        row = _Row([_tokens(self._without_opener(sentence)) for sentence in sentences])
+        uses = list(row.phrases(longest=3 if self._is_unspaced else 2))
+        starts = self._clause_starts(row)
+        is_first = _is_new(row.sentence[starts])
         if not self._is_unspaced:
-            starts = self._clause_starts(row)
-            is_first = np.diff(owner[starts], prepend=-1) > 0
-            cues += [*row.affixes(), *row.openings(starts[is_first])]
-            self._mark_kinds(later_kinds, numbering, *_once_each(row.openings(starts[~is_first])))
-        keys, sentence, cue = _once_each(cues)
-        kinds = np.zeros((len(sentences), len(self.kinds)), bool)
-        self._mark_kinds(kinds, numbering, keys, sentence, cue)
-        kinds[:, later_kinds.shape[1] : -2] = later_kinds
-        kinds[:, -2] = ~(kinds @ self._is_tag) & [text.endswith(QUESTION_MARKS) for text in sentences]
-        kinds[:, -1] = lengths - 2 <= SHORT_TOKENS
-        return FoundCues(numbering, keys, sentence, cue, kinds)
+            uses += [*row.affixes(), row.openings(starts[is_first])]
+        keys, sentence, cue = _once_each(uses)
+        later = row.openings(starts[~is_first])
+        listed = self._listed.places_of(np.append(keys, later.key), row.numbering)
+        kinds = self._kinds(listed[cue], sentence, len(sentences))
+        later_kinds = self._kinds(listed[len(keys) :], later.sentence, len(sentences))
+        is_question = ~(kinds @ self._is_tag) & [text.endswith(QUESTION_MARKS) for text in sentences]
+        kinds = np.column_stack([kinds, later_kinds, is_question, row.lengths <= SHORT_TOKENS])
+        return FoundCues(row.numbering, keys, sentence, cue, kinds)
+
+    def names_of(self, kinds: Flags) -> list[tuple[str, ...]]:
+        """The kinds that each sentence has."""
+        names = tuple(map(self.kinds.__getitem__, (np.flatnonzero(kinds) % len(self.kinds)).tolist()))
+        return [names[start:end] for start, end in pairwise([0, *kinds.sum(axis=1).cumsum().tolist()])]
 
     def _without_opener(self, sentence: str) -> str:
         opener = self._opener.match(sentence)
         return sentence[opener.end() :] if opener else sentence
 
-    def _mark_kinds(self, kinds: Flags, numbering: Numbering, keys: Ints, sentence: Ints, cue: Ints) -> None:
-        listed = self._listed.places_of(keys, numbering)[cue]
+    def _kinds(self, listed: Ints, sentence: Ints, size: int) -> Flags:
+        """For each of `size` sentences. `listed` gives each use of a cue its place in the lists, or -1."""
         uses = np.flatnonzero(listed >= 0)
-        use, column = self._kinds_of_listed[listed[uses]].nonzero()
+        use, column = np.divmod(np.flatnonzero(self._kinds_of_listed[listed[uses]]), len(self._is_tag))
+        kinds = np.zeros((size, len(self._is_tag)), bool)
         kinds[sentence[uses[use]], column] = True
+        return kinds
 
     def _clause_starts(self, row: "_Row") -> Ints:
         """The place of each clause's first word, past any such as "so" or "I think"."""
-        is_mark = row.among(self._clause_marks)
-        is_word = row.is_word & ~is_mark
-        found = np.zeros(len(is_word), bool)
-        places = np.flatnonzero(is_mark | row.among([START])) + 1
-        while len(places := places[is_word[places]]):
-            keys = np.append(row.word[places], row.pairs_at(places))
-            is_lead, opens_lead = self._leads.places_of(keys, row.numbering).reshape(2, -1) >= 0
-            found[places[~(is_lead | opens_lead)]] = True
-            places = (places + 1 + (opens_lead & row.is_word[places + 1]))[is_lead | opens_lead]
-        return np.flatnonzero(found)
+        tokens, found = row.tokens, set()
+        for mark in [] if self._is_unspaced else np.flatnonzero(row.among(self._clause_marks))[:-1].tolist():
+            place = mark + 1
+            while tokens[place] not in self._clause_marks:
+                if f"{tokens[place]} {tokens[place + 1]}" in self._leads:
+                    place += 2
+                elif tokens[place] in self._leads:
+                    place += 1
+                else:
+                    found.add(place)
+                    break
+        return np.array(sorted(found), np.int64)
 
 
 class _Uses(NamedTuple):
+    """Each time that a sentence has a cue."""
+
     sentence: Ints
     key: Ints
 
@@ -135,9 +141,15 @@ class _Uses(NamedTuple):
 class _Row:
     """The tokens of all the sentences in one row, each sentence between its start and its end."""
 
-    def __init__(self, numbering: Numbering, word: Ints, sentence: Ints) -> None:
-        self.numbering, self.word, self.sentence = numbering, word, sentence
-        self._names = list(numbering.numbers)
+    def __init__(self, sentences: list[list[str]]) -> None:
+        self.tokens: list[str] = []
+        for tokens in sentences:
+            self.tokens += START, *tokens, END
+        self.lengths = np.fromiter(map(len, sentences), np.int64)
+        self.sentence = np.repeat(np.arange(len(sentences)), self.lengths + 2)
+        self.numbering = Numbering()
+        self.word = self.numbering.of(self.tokens)
+        self._names = list(self.numbering.numbers)
         self.is_word = ~self.among([START, END])
 
     def among(self, listed: Iterable[str]) -> Flags:
@@ -160,27 +172,29 @@ class _Row:
         for affixes in ([name[:SHORT_WORD] + "-" for name in long], ["-" + name[-2:] for name in long]):
             yield _Uses(self.sentence[places], self.numbering.of(affixes)[which])
 
-    def openings(self, places: Ints) -> list[_Uses]:
+    def openings(self, places: Ints) -> _Uses:
         """The cues of clauses that start here: their first word, their first two and the first's ending."""
-        word, start = self.word[places], self.numbering.numbers[START]
-        endings = self.numbering.of([f"{START}-{self._names[number][-2:]}" for number in word.tolist()])
-        keys = key_of(start, word), key_of(start, word, self._next_word(places)), endings
-        return [_Uses(self.sentence[places], key) for key in keys]
-
-    def pairs_at(self, places: Ints) -> Ints:
-        return key_of(self.word[places], self._next_word(places))
-
-    def _next_word(self, places: Ints) -> Ints:
-        return self.word[places + 1] * self.is_word[places + 1]
+        start, first = self.numbering.numbers[START], self.word[places]
+        second = self.word[places + 1] * self.is_word[places + 1]
+        endings = self.numbering.of([f"{START}-{self.tokens[place][-2:]}" for place in places.tolist()])
+        keys = key_of(start, first), key_of(start, first, second), endings
+        return _Uses(np.concatenate([self.sentence[places]] * len(keys)), np.concatenate(keys))
 
 
 def _once_each(cues: list[_Uses]) -> tuple[Ints, Ints, Ints]:
     """As the first arrays of `FoundCues`."""
     uses = np.sort(np.concatenate([key << SENTENCE_BITS | sentence for sentence, key in cues]))
-    uses = uses[np.diff(uses, prepend=-1) > 0]
+    uses = uses[_is_new(uses)]
     keys = uses >> SENTENCE_BITS
-    is_new = np.diff(keys, prepend=-1) > 0
+    is_new = _is_new(keys)
     return keys[is_new], uses & MOST_SENTENCES - 1, is_new.cumsum() - 1
+
+
+def _is_new(values: Ints) -> Flags:
+    """Whether each differs from the one before it."""
+    is_new = np.ones(len(values), bool)
+    is_new[1:] = values[1:] != values[:-1]
+    return is_new
 
 
 finder_for = cache(CueFinder)

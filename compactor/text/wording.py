@@ -5,12 +5,12 @@ The kinds are listed in each language's file in `cues/`. `training/fit_wording.p
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from itertools import chain, combinations, islice, repeat
+from itertools import chain, combinations, filterfalse, repeat
 
 import numpy as np
 
 from compactor.fitted import Floats, Table, read_table
-from compactor.text.cue_finding import MOST_SENTENCES, Flags, FoundCues, finder_for
+from compactor.text.cue_finding import MOST_SENTENCES, FoundCues, finder_for
 from compactor.text.languages import ENGLISH, languages_of
 from compactor.text.numbering import PhraseIndex
 from compactor.text.statement import Statement, Wording
@@ -20,12 +20,17 @@ BIAS = "<>"
 UNIT = 0.1
 RUN_ON, LONGEST_LEAD_IN, LANGUAGE_SAMPLE = 50, 80, 600
 CLAUSE_ODDS = -0.7
+# A rolling summary's sentences come again on every turn.
+MOST_REMEMBERED = 2000
 # For words, kinds and pairs of kinds, by their number. They keep a long sentence from adding up by sheer length.
 SCALES: tuple[Callable[[Floats], Floats], ...] = (
     lambda count: 1 / np.sqrt(count + 10),
     lambda count: np.full_like(count, 0.2, float),
     lambda count: 0.4 / np.sqrt(count + 6),
 )
+
+# Each sentence's wording and kinds of cue.
+_Read = dict[str, tuple[Wording, tuple[str, ...]]]
 
 
 def score_wording(messages: list[list[Statement]], typed: Container[Statement], usual: str = ENGLISH) -> None:
@@ -56,6 +61,7 @@ class _Scorer:
 
     def __init__(self, language: str, table: Table) -> None:
         self.table, self._finder = table, finder_for(language)
+        self._remembered: _Read = {}
         rows, weights = table
         self._phrases = PhraseIndex(rows)
         kinds = self._finder.kinds
@@ -67,14 +73,13 @@ class _Scorer:
         self._pair_weights = weights[pairs].reshape(len(kinds), -1).astype(np.float32)
 
     def score(self, statements: list[Statement], typed: Container[Statement]) -> None:
-        parts = [(place, *part) for place, s in enumerate(statements) if s in typed for part in self._readings(s)]
-        scores, kinds = self._read([statement.text for statement in statements] + [text for _, text, _ in parts])
-        if parts:
-            places, _, odds = map(list, zip(*parts, strict=True))
-            np.maximum.at(scores[:, 0], places, scores[len(statements) :, 0] + odds)
-        names = map(self._finder.kinds.__getitem__, kinds.nonzero()[1].tolist())
-        for statement, row, count in zip(statements, scores.tolist(), kinds.sum(axis=1).tolist(), strict=False):
-            statement.wording, statement.cues = Wording._make(row), tuple(islice(names, count))
+        parts = [(s, *part) for s in statements if s in typed for part in self._readings(s)]
+        read = self._read([statement.text for statement in statements] + [text for _, text, _ in parts])
+        for statement in statements:
+            statement.wording, statement.cues = read[statement.text]
+        for statement, text, odds in parts:
+            if (rule := read[text][0].rule + odds) > statement.wording.rule:
+                statement.wording = Wording(rule, *statement.wording[1:])
 
     def _readings(self, statement: Statement) -> Iterator[tuple[str, float]]:
         """Other ways in which it may be a rule: with its lead-in, or by one clause that the rest would drown."""
@@ -85,14 +90,16 @@ class _Scorer:
             # The first clause is what the sentence is about, and the rest is often its reason.
             yield from zip(clauses, chain([0], repeat(CLAUSE_ODDS)), strict=False)
 
-    def _read(self, sentences: list[str]) -> tuple[Floats, Flags]:
-        """Each sentence's scores and kinds of cue."""
-        scores, kinds = [], []
-        for start in range(0, len(sentences), MOST_SENTENCES):
-            found = self._finder.find(sentences[start : start + MOST_SENTENCES])
-            scores.append(self._scores(found))
-            kinds.append(found.kinds)
-        return np.vstack(scores), np.vstack(kinds)
+    def _read(self, sentences: list[str]) -> _Read:
+        """The result holds at least these sentences."""
+        # Another thread may still need the full one, so it is replaced and not cleared.
+        read = self._remembered = self._remembered if len(self._remembered) < MOST_REMEMBERED else {}
+        new = list(filterfalse(read.__contains__, dict.fromkeys(sentences)))
+        for start in range(0, len(new), MOST_SENTENCES):
+            found = self._finder.find(batch := new[start : start + MOST_SENTENCES])
+            wordings = map(Wording, *self._scores(found).T.tolist())
+            read.update(zip(batch, zip(wordings, self._finder.names_of(found.kinds), strict=True), strict=True))
+        return read
 
     def _scores(self, found: FoundCues) -> Floats:
         rows, weights = self.table
