@@ -1,7 +1,6 @@
 """Read a chat's messages into one transcript."""
 
 from dataclasses import dataclass
-from statistics import median
 
 from compactor.text.languages import Lexicon, lexicon_for
 from compactor.text.statement import Statement
@@ -60,7 +59,13 @@ def _is_dialogue(turns: list[Turn]) -> bool:
     typed, answered = (
         [len(t.message.text) for t in turns if t.is_users == is_users and t.statements] for is_users in (True, False)
     )
-    return bool(typed and answered) and not is_work(turns) and median(typed) >= DIALOGUE_FROM * median(answered)
+    return bool(typed and answered) and not is_work(turns) and _median(typed) >= DIALOGUE_FROM * _median(answered)
+
+
+def _median(values: list[int]) -> float:
+    """Importing `statistics`, or NumPy's median, would take longer than most chats' splitting."""
+    ordered, middle = sorted(values), len(values) // 2
+    return (ordered[middle] + ordered[~middle]) / 2
 
 
 def _numbered(turns: list[Turn]) -> list[Statement]:

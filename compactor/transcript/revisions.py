@@ -11,7 +11,7 @@ from compactor.transcript.claims import RULE_FROM, Claim, Effect, claim_of, effe
 from compactor.transcript.neighbours import is_frame
 from compactor.transcript.turn import Turn, is_work
 
-# How many earlier claims are remembered for each word, so that time stays linear.
+# How many earlier claims are looked at for each word, so that time stays linear.
 RULES_PER_TOPIC, VALUES_PER_TOPIC = 6, 3
 MOST_REVISIONS = 3
 # In log-odds: from here on, a sentence undoes something even if no word says what.
@@ -54,8 +54,8 @@ class _Reviser:
             (SURELY_UNDOES_IN_WORK, MAY_UNDO_IN_WORK) if is_work(turns) else (SURELY_UNDOES, MAY_UNDO)
         )
         self.revisions: Revisions = {}
-        self._rules: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=RULES_PER_TOPIC))
-        self._others: dict[str, deque[Claim]] = defaultdict(lambda: deque(maxlen=VALUES_PER_TOPIC))
+        self._rules: dict[str, list[Claim]] = defaultdict(list)
+        self._others: dict[str, list[Claim]] = defaultdict(list)
         # Bans such as "Don't push yet", by what they hold back.
         self._holds: dict[str, Statement] = {}
         self._last_rules: dict[object, deque[Statement]] = defaultdict(lambda: deque(maxlen=LAST_RULES))
@@ -85,8 +85,11 @@ class _Reviser:
             return False
         is_change = claim.undoes or claim.has_change_word
         keys = claim.topics if is_change else claim.subjects if claim.values else ()
-        found = [other for key in keys for other in self._others.get(key, ())]
-        found += [rule for key in (claim.topics if claim.is_rule else keys) for rule in self._rules.get(key, ())]
+        found: list[Claim] = []
+        for key in filter(self._others.__contains__, keys):
+            found += self._others[key][-VALUES_PER_TOPIC:]
+        for key in filter(self._rules.__contains__, claim.topics if claim.is_rule else keys):
+            found += self._rules[key][-RULES_PER_TOPIC:]
         is_placed = False
         for earlier in dict.fromkeys(found):
             # Within one message, like sentences with other values are a list.
@@ -143,8 +146,9 @@ class _Reviser:
 
     def _remember(self, claim: Claim, turn: Turn) -> None:
         statement = claim.statement
+        by_topic = self._rules if claim.is_rule else self._others
         for topic in claim.topics:
-            (self._rules if claim.is_rule else self._others)[topic].append(claim)
+            by_topic[topic].append(claim)
         # A carried line that only amends a rule is none itself, or amendments would breed.
         is_rule = claim.is_rule and (turn.kind != "rule" or statement.wording.rule > RULE_FROM)
         if is_rule and (statement.wording.rule > 0 or not claim.undoes):
