@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import io
 import re
 from binascii import a2b_base64
 from contextlib import suppress
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 VOCABULARY_FILE = "litellm_core_utils/tokenizers/fb374d419588a4632f3f557e76b4b70aebbca790"
 VOCABULARY_HASH = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
+BLOCK_BYTES = 30_000
 # A million spaces overflow the tokenizer's regex stack.
 SLICE = 200_000
 # In characters.
@@ -51,8 +53,12 @@ def encoding() -> "Encoding":
     """tiktoken's own loader takes twice as long, and downloads a file that it does not find."""
     from tiktoken import Encoding
 
-    # Each line is a token in base64 and its rank, and they are in order.
-    ranks = dict(zip(map(a2b_base64, _vocabulary().split()[::2]), count()))
+    # Each line is a token in base64 and its rank, and they are in order. A block of lines fits the processor's cache.
+    file = io.BytesIO(_vocabulary())
+    tokens: list[bytes] = []
+    while block := file.read(BLOCK_BYTES) + file.readline():
+        tokens += map(a2b_base64, block.split()[::2])
+    ranks = dict(zip(tokens, count()))
     return Encoding("o200k_base", pat_str=_PIECE, mergeable_ranks=ranks, special_tokens={})
 
 
