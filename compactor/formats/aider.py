@@ -11,15 +11,16 @@ from compactor.filtering import ChatBuilder, Tags
 from compactor.formats.base import Format, NewChat
 from compactor.formats.fields import as_text
 from compactor.formats.resume import Resume
+from compactor.patterns import lazy_pattern
 
 Author = Literal["launch", "user", "app", "model", "nobody"]
 
 LAUNCH, TYPED = "# aider chat started at ", "#### "
 # The app ends its own lines and the user's with this, which tells them from a reply's headings and quotations.
 BREAK = "  "
-_BEFORE_LAUNCH = re.compile(f"^(?={LAUNCH})", re.MULTILINE)
+_BEFORE_LAUNCH = lazy_pattern(f"^(?={LAUNCH})", re.MULTILINE)
 _THINKING = Tags(r"thinking-content-\w+")
-_EDIT = re.compile(
+_EDIT = lazy_pattern(
     r"^(?:[^\s`]+\n)?(?:`{3,}\w*\n)?(?:[^\s`]+\n)?<{5,9} SEARCH\n"
     r"(?s:.*?)(?:^>{5,9} REPLACE$(?:\n`{3,}$)?\n*|\Z)",
     re.MULTILINE,
@@ -33,7 +34,7 @@ _ACTIONS = (
     (re.compile(r"Running (.+)"), "run", "command"),
 )
 # The app's own reader goes by the prefix alone.
-_MISTAKABLE = re.compile(r"^(?=# |#### |>(?: |$))", re.MULTILINE)
+_MISTAKABLE = lazy_pattern(r"^(?=# |#### |>(?: |$))", re.MULTILINE)
 
 
 class Aider(Format):

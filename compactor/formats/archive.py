@@ -10,9 +10,10 @@ from compactor.errors import CompactError, NotAChatError
 from compactor.formats.source import Source, blocks_in, decode
 from compactor.formats.stream import JsonStream
 from compactor.limits import MAX_PACKING_RATIO, MAX_RECORD_BYTES, MAX_UNPACKED_BYTES, in_words
+from compactor.patterns import lazy_pattern
 
 # Large ChatGPT exports come in numbered parts.
-_CHATS_FILE = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
+_CHATS_FILE = lazy_pattern(r"(?:^|/)conversations(?:-\d+)?\.json$", re.IGNORECASE)
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 _DAMAGED = "the zip file is damaged or cut off; download it again"
 

@@ -6,6 +6,7 @@ from typing import Any
 from compactor.chat import CallOutcome, Message, Speaker
 from compactor.filtering import ChatBuilder
 from compactor.formats.fields import as_dict, as_list, as_text, keyword
+from compactor.patterns import lazy_pattern
 
 TEXT_TYPES = frozenset({"text", "input_text", "output_text", ""})
 THINKING_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning"})
@@ -29,8 +30,8 @@ _RECORD_WORDS = frozenset(
     {"call", "result", "output", "info", "warning", "error", "status", "event", "log", "remove"}
     | {*SYSTEM_ROLES, *RESULT_ROLES, *THINKING_TYPES}
 )
-_PASTE_NAME = re.compile(r"(?:paste|pasted[ _-](?:text|content))[\d _()-]*(?:\.txt)?|", re.IGNORECASE)
-_ROLE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_PASTE_NAME = lazy_pattern(r"(?:paste|pasted[ _-](?:text|content))[\d _()-]*(?:\.txt)?|", re.IGNORECASE)
+_ROLE_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 def speaker_of(role: object, chat: ChatBuilder, name: object = None) -> Speaker | None:

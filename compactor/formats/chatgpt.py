@@ -12,12 +12,13 @@ from compactor.formats.blocks import name_field, speaker_of
 from compactor.formats.canvas import read_canvas, read_change
 from compactor.formats.fields import as_dict, as_list, as_text, dicts, dig, keyword, new_id, only
 from compactor.formats.tree import Node, active_branch, count_left_out, new_chain
+from compactor.patterns import lazy_pattern
 
 KEPT_KEYS = ("title", "create_time", "update_time", "default_model_slug", "gizmo_id", "is_archived", "is_starred")
 CANVAS_TOOLS = ("canmore.create_textdoc", "canmore.update_textdoc")
 THOUGHTS = ("thoughts", "reasoning_recap")
-_MARKER = re.compile("【[^【】\n]{0,40}†[^【】\n]{0,200}】|\ue200([^\ue200\ue201]*)\ue201|[\ue203-\ue206]")
-_ENTITY_NAME = re.compile('entity\ue202\\["[^"]*", ?"([^"]*)"')
+_MARKER = lazy_pattern("【[^【】\n]{0,40}†[^【】\n]{0,200}】|\ue200([^\ue200\ue201]*)\ue201|[\ue203-\ue206]")
+_ENTITY_NAME = lazy_pattern('entity\ue202\\["[^"]*", ?"([^"]*)"')
 
 
 class ChatGPT(Format):

@@ -1,6 +1,5 @@
 """Claude Code sessions: a log of lines, linked into a tree by `parentUuid`."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -48,6 +47,7 @@ from compactor.formats.fields import (
 from compactor.formats.resume import Resume, plain_name, starting_folder
 from compactor.formats.titles import title_of
 from compactor.formats.tree import new_chain
+from compactor.patterns import lazy_pattern
 
 _TAGS = Tags(
     *("command-name", "command-args", "bash-input", "command-message", "system-reminder", "task-notification"),
@@ -55,16 +55,16 @@ _TAGS = Tags(
     *("ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "teammate-message"),
     "command-contents",
 )
-_SKILL = re.compile(r"Base directory for this skill: [^\n]*[/\\]([^/\\\n]+)")
+_SKILL = lazy_pattern(r"Base directory for this skill: [^\n]*[/\\]([^/\\\n]+)")
 _CHANNEL = Tags("channel")
-_NOTICE = re.compile(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
+_NOTICE = lazy_pattern(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
 _APP_ORIGINS = ("task-notification", "coordinator", "peer")
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
 # Another agent's words, with a lead-in and advice of the app's around them.
-_FROM_AGENT = re.compile(r"(?:[^\n]{1,100}:\n+)?<(?:teammate|agent|cross-session)-message ")
+_FROM_AGENT = lazy_pattern(r"(?:[^\n]{1,100}:\n+)?<(?:teammate|agent|cross-session)-message ")
 _TEAMMATE = Tags("teammate-message")
 # The line with which the app points to a task's output.
-_POINTER = re.compile(r"(?<=</task-notification>)\n[^\n:]{1,80}: (?:[/~]|\w:\\)[^\n]*")
+_POINTER = lazy_pattern(r"(?<=</task-notification>)\n[^\n:]{1,80}: (?:[/~]|\w:\\)[^\n]*")
 # Lines that keep the app's books and hold nothing that was said.
 _BOOKKEEPING = (
     *("system", "progress", "attachment", "summary", "file-history", "queue-operation", "last-prompt", "pr-link"),

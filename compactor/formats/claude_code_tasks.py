@@ -1,17 +1,17 @@
 """What a Claude Code log says about a call only later: its task list, and what became of background work."""
 
 import html
-import re
 
 from compactor.filtering import ChatBuilder
 from compactor.filtering.calls import describe_call
 from compactor.formats.blocks import text_of
 from compactor.formats.claude_code_branch import Line
 from compactor.formats.fields import as_dict, as_text, dicts, dig, only
+from compactor.patterns import lazy_pattern
 
-_CALL_ID = re.compile(r"<tool-use-id>([^<]*)</tool-use-id>")
-_CREATED = re.compile(r"Task #(\d+) created successfully: (.+)")
-_TASK_ID = re.compile(r"<task-id>([^<]*)</task-id>")
+_CALL_ID = lazy_pattern(r"<tool-use-id>([^<]*)</tool-use-id>")
+_CREATED = lazy_pattern(r"Task #(\d+) created successfully: (.+)")
+_TASK_ID = lazy_pattern(r"<task-id>([^<]*)</task-id>")
 
 
 class Background:

@@ -9,6 +9,7 @@ from compactor.formats.base import Format, NewChat, cannot_load
 from compactor.formats.blocks import blocks_of, read_block, speaker_of, text_block, text_of
 from compactor.formats.fields import as_text, dicts, dig, first_dicts, keyword, new_id, now_ms
 from compactor.formats.openai import message_list, with_messages
+from compactor.patterns import lazy_pattern
 
 Item = dict[str, Any]
 
@@ -39,9 +40,9 @@ _REPLY_TAGS = Tags(
 _ARGUMENTS = Tags(
     "path", "command", "regex", "query", "url", "result", "question", "response", "todos", "content", "diff"
 )
-_RESULT = re.compile(r"\[(\w+)(?: [^\n]*)?\] Result:")
-_FAILED = re.compile(r'The tool execution failed|The user denied this operation|\{"status": ?"(?:error|denied)"')
-_FEEDBACK = re.compile(
+_RESULT = lazy_pattern(r"\[(\w+)(?: [^\n]*)?\] Result:")
+_FAILED = lazy_pattern(r'The tool execution failed|The user denied this operation|\{"status": ?"(?:error|denied)"')
+_FEEDBACK = lazy_pattern(
     r"(?:provided (?:the following )?feedback|message from (?:the )?user)[^<]{0,200}\Z", re.IGNORECASE
 )
 _NOTICES = (
@@ -51,8 +52,8 @@ _NOTICES = (
     "# TODO LIST",
     "# task_progress",
 )
-_PROJECT = re.compile(r"# Current (?:Working|Workspace) Directory \((.{1,500}?)\) Files")
-_SESSION_PROJECT = re.compile(r"Working Directory: (.+)")
+_PROJECT = lazy_pattern(r"# Current (?:Working|Workspace) Directory \((.{1,500}?)\) Files")
+_SESSION_PROJECT = lazy_pattern(r"Working Directory: (.+)")
 
 
 class Cline(Format):

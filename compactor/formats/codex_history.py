@@ -1,6 +1,5 @@
 """A Codex fork or rewind holds only its later turns. `history_base` names the rollout that has the rest."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -13,10 +12,11 @@ from compactor.formats.log_lines import read_lines, whole_records
 from compactor.formats.source import decode, open_source
 from compactor.formats.stream import Raw
 from compactor.limits import MAX_CHAT_BYTES
+from compactor.patterns import lazy_pattern
 
 Line = dict[str, Any]
 
-_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ID = lazy_pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FOLDERS = ("sessions", "archived_sessions")
 
 

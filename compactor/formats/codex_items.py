@@ -10,9 +10,10 @@ from compactor.formats.codex_messages import goal_in, read_developer, read_promp
 from compactor.formats.codex_scripts import calls_in
 from compactor.formats.fields import as_count, as_dict, as_text, dicts, dig, keyword
 from compactor.formats.responses import read_item
+from compactor.patterns import lazy_pattern
 
-_PROCESS = re.compile(r"^Process (?:exited with code (-?\d+)|running with session ID (\d+))$", re.MULTILINE)
-_REFUSED = re.compile(
+_PROCESS = lazy_pattern(r"^Process (?:exited with code (-?\d+)|running with session ID (\d+))$", re.MULTILINE)
+_REFUSED = lazy_pattern(
     r"(?:apply_patch verification|exec_command) failed|failed (?:in sandbox|to )"
     r"|(?:exec command |patch )?rejected|(?:Wall time: .*\n)?aborted|Script failed"
 )

@@ -8,18 +8,19 @@ from compactor.filtering import ChatBuilder, Tags, inside
 from compactor.formats.blocks import blocks_of, read_block, text_of
 from compactor.formats.codex_history import Line
 from compactor.formats.fields import dig, keyword
+from compactor.patterns import lazy_pattern
 
 _INJECTED = Tags(
     *("environment_context", "user_instructions", "turn_aborted", "subagent_notification", "skill", "user_action"),
     *("user_shell_command", "recommended_plugins", "goal_context", "hook_prompt", r"codex_\w+"),
 )
 _COMMAND = Tags("command")
-_NOTICE = re.compile(
+_NOTICE = lazy_pattern(
     r"# AGENTS\.md instructions|</?image(?: name=[^>\n]*)?>\Z|Warning: (?:apply_patch was|The maximum number of)"
 )
 _IDE_CONTEXTS = ("# Context from my IDE setup", "# Files mentioned by the user")
 _IDE_REQUEST = "## My request for Codex:"
-_WRAPPED = re.compile(r"<([a-z]+_\w+)[ >].*</\1>\s*", re.DOTALL)
+_WRAPPED = lazy_pattern(r"<([a-z]+_\w+)[ >].*</\1>\s*", re.DOTALL)
 _OBJECTIVE = Tags("objective", "untrusted_objective")
 # The app's own developer messages are tagged, but for those about memories and about working as a team of agents.
 _BUILT_IN = ("<", "## Memory", "You are `/root`", "You are an agent in a team of agents")

@@ -5,9 +5,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from compactor.patterns import lazy_pattern
+
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 # Strings and comments are matched too, so that what they hold is passed over.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""\btools\.(?P<tool>\w+)\s*\(|(?:["']?\b(?P<key>\w+)["']?\s*:\s*)?(?P<string>{_STRING})|//[^\n]*""", re.DOTALL
 )
 _PATCH = "*** Begin Patch"

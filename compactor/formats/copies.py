@@ -1,13 +1,13 @@
 """Logs and data sets often hold their history a second time, under any key. It must not reach the new chat."""
 
 import json
-import re
 from functools import cached_property
 from typing import Any
 
 from compactor.chat import Chat
 from compactor.formats.blocks import RESULT_ROLES, SPEAKERS
 from compactor.formats.fields import as_dict, as_list, dig, keyword
+from compactor.patterns import lazy_pattern
 
 # A request needs these, whatever the chat quotes from them.
 SETTINGS = ("tools", "functions", "response_format", "toolConfig")
@@ -17,7 +17,7 @@ LEAST_REPEATED = 3
 MOST_PHRASES = 100
 DEEPEST = 4
 # Free of tags and of what JSON escapes, so that it reads the same in another envelope or encoded once more.
-_PHRASE = re.compile(r'[^"\\<>\x00-\x1f]{20,80}')
+_PHRASE = lazy_pattern(r'[^"\\<>\x00-\x1f]{20,80}')
 _DROPPED = object()
 
 

@@ -1,6 +1,5 @@
 """VS Code Copilot Chat: requests that each hold both sides, exported whole or stored as a log of changes."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -23,6 +22,7 @@ from compactor.formats.fields import (
     only,
     with_new_ids,
 )
+from compactor.patterns import lazy_pattern
 
 Item = dict[str, Any]
 
@@ -41,7 +41,7 @@ _DISPLAY_KINDS = (
     "command",
     "warning",
 )
-_FENCE = re.compile(r"\s*`{3,}\w*\s*")
+_FENCE = lazy_pattern(r"\s*`{3,}\w*\s*")
 
 
 class Copilot(Format):

@@ -1,6 +1,5 @@
 """GitHub Copilot CLI sessions: a log of events, in a folder named by the session's id."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -27,6 +26,7 @@ from compactor.formats.fields import (
 from compactor.formats.resume import Resume, plain_name
 from compactor.formats.titles import title_of
 from compactor.formats.tree import new_chain
+from compactor.patterns import lazy_pattern
 
 Event = dict[str, Any]
 
@@ -37,8 +37,8 @@ _BOOKKEEPING = (
     *("session.", "model.", "hook.", "permission.", "skill.", "subagent.", "mcp.", "external_tool.", "tool_search."),
     *("assistant.turn_", "assistant.fusion_", "assistant.usage", "tool.execution_", "human_response.", "abort"),
 )
-_EXIT_CODE = re.compile(r"exit code (-?\d+)>\s*\Z")
-_ANSWER_LABEL = re.compile(r"\AUser (?:responded|selected): ")
+_EXIT_CODE = lazy_pattern(r"exit code (-?\d+)>\s*\Z")
+_ANSWER_LABEL = lazy_pattern(r"\AUser (?:responded|selected): ")
 
 
 class CopilotCLI(Format):

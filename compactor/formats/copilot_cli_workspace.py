@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from compactor.formats.fields import iso_now
+from compactor.patterns import lazy_pattern
 
 WORKSPACE = "workspace.yaml"
 # A name of several lines is the first prompt, and no title.
-_NAME = re.compile(r"""^name: (?:'(.*)'|(".*")|([^|>'"].*))$""", re.MULTILINE)
+_NAME = lazy_pattern(r"""^name: (?:'(.*)'|(".*")|([^|>'"].*))$""", re.MULTILINE)
 
 
 def title_beside(log: Path) -> str | None:

@@ -29,6 +29,7 @@ from compactor.formats.gemini_api import are_contents, content_of, read_parts
 from compactor.formats.gemini_cli_log import replay
 from compactor.formats.resume import Resume, plain_name, starting_folder
 from compactor.formats.titles import title_of
+from compactor.patterns import lazy_pattern
 
 Item = dict[str, Any]
 
@@ -44,11 +45,11 @@ _NOTICES = (
     "[System: ",
 )
 _INTERRUPTED = "[The previous response was interrupted before it completed.]"
-_SHELL = re.compile(
+_SHELL = lazy_pattern(
     r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n", re.DOTALL
 )
 _TAGS = Tags("hook_context", "state_snapshot", "scratchpad")
-_PROJECT = re.compile(r"(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)")
+_PROJECT = lazy_pattern(r"(?:Workspace Directories:\*\*\s+- |working in the directory: )(.+)")
 _FILES_START, _FILES_END = "--- Content from referenced files ---", "--- End of content ---"
 
 

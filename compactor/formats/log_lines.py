@@ -1,16 +1,16 @@
 """JSON Lines, with what a crash or a second writer leaves in a log: torn lines, and two records on one line."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from compactor.errors import CompactError
 from compactor.formats.stream import DECODER, BrokenLine, Raw, check_length
+from compactor.patterns import lazy_pattern
 
-_SEAM = re.compile(r"\}\s*\{")
-_FIRST_KEY = re.compile(r'\{\s*"\w+"')
+_SEAM = lazy_pattern(r"\}\s*\{")
+_FIRST_KEY = lazy_pattern(r'\{\s*"\w+"')
 # Each try may parse the rest of the line.
 _MOST_TRIES = 50
 

@@ -12,16 +12,17 @@ from compactor.formats.container import CHAT_HEADING
 from compactor.formats.fields import as_text
 from compactor.formats.stream import check_length
 from compactor.formats.titles import stated_title
+from compactor.patterns import lazy_pattern
 
 _LABEL = r"\*\*(System|User|Assistant):\*\*[ \t]*$"
 _GAP = r"[ \t]*+\n(?:[ \t]*+\n)*+"
-_OPENING = re.compile(rf"\A\s*+(?:# (.*\S){_GAP})?(?={_LABEL})", re.MULTILINE)
-_TURN = re.compile(rf"(?:\A|^---{_GAP}){_LABEL}", re.MULTILINE)
-_CHAT = re.compile(rf"^{CHAT_HEADING} \d+(?:: (.*\S))?{_GAP}(?={_LABEL})", re.MULTILINE)
+_OPENING = lazy_pattern(rf"\A\s*+(?:# (.*\S){_GAP})?(?={_LABEL})", re.MULTILINE)
+_TURN = lazy_pattern(rf"(?:\A|^---{_GAP}){_LABEL}", re.MULTILINE)
+_CHAT = lazy_pattern(rf"^{CHAT_HEADING} \d+(?:: (.*\S))?{_GAP}(?={_LABEL})", re.MULTILINE)
 # A message may quote such a file. A backslash keeps its labels from passing for ours.
 _BEFORE_LABEL = rf"^((?:---|{CHAT_HEADING} \d(?:.*\S)?){_GAP})"
-_QUOTED = re.compile(rf"{_BEFORE_LABEL}(?=\\*{_LABEL})", re.MULTILINE)
-_ESCAPED = re.compile(rf"{_BEFORE_LABEL}\\(?=\\*{_LABEL})", re.MULTILINE)
+_QUOTED = lazy_pattern(rf"{_BEFORE_LABEL}(?=\\*{_LABEL})", re.MULTILINE)
+_ESCAPED = lazy_pattern(rf"{_BEFORE_LABEL}\\(?=\\*{_LABEL})", re.MULTILINE)
 
 
 class Markdown(Format):

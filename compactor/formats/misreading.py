@@ -1,16 +1,16 @@
 """Tell when a file only passes for a known format, or is mostly beyond its reader."""
 
-import re
 from collections import Counter
 from typing import Any
 
 from compactor.chat import Chat
 from compactor.errors import CompactError
 from compactor.formats.fields import as_dict, as_text, dig, first_dicts
+from compactor.patterns import lazy_pattern
 
 # Apps add kinds of line in most releases, so a few unknown ones say nothing.
 FEWEST_UNKNOWN = 3
-_IFLOW_ID = re.compile(r"session-[0-9a-f-]{36}")
+_IFLOW_ID = lazy_pattern(r"session-[0-9a-f-]{36}")
 
 
 def refuse_look_alike(record: Any) -> None:

@@ -1,6 +1,5 @@
 """OpenAI chat completions: a list of messages, bare or under a key."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,11 @@ from compactor.formats.base import Format, NewChat
 from compactor.formats.blocks import RESULT_ROLES, SPEAKERS, SYSTEM_ROLES, output_of, read_content, speaker_of, text_of
 from compactor.formats.fields import as_dict, as_list, dicts, dig, keyword, with_new_ids, without
 from compactor.formats.text_agents import with_real_calls
+from compactor.patterns import lazy_pattern
 
 LIST_KEYS = ("messages", "history", "traj", "conversation", "conversations")
 # The API refuses these in a name.
-_NOT_IN_NAMES = re.compile(r"[\s<|\\/>]+")
+_NOT_IN_NAMES = lazy_pattern(r"[\s<|\\/>]+")
 
 
 def list_key(record: Any) -> str | None:

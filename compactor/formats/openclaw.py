@@ -6,8 +6,9 @@ from pathlib import Path
 
 from compactor.filtering import ChatBuilder, fields_of
 from compactor.formats.fields import app_folder
+from compactor.patterns import lazy_pattern
 
-_NOTE = re.compile(
+_NOTE = lazy_pattern(
     r"^[A-Z][\w ]{0,60} \(untrusted[^()\n]{0,40}\):\n```json\n(?P<fields>(?:(?!```).*\n)*)```\n*"
     r"|^System: \[\d{4}-\d\d-\d\d [^\]\n]*\] Exec .*\n*"
     r"|^\[Queued messages while agent was busy\]\n*|^---\nQueued #\d+.*\n"
@@ -16,7 +17,7 @@ _NOTE = re.compile(
     re.MULTILINE,
 )
 # Orders to the app, which the user never sees.
-_ROUTING = re.compile(r"\A(?:\[\[reply_to[^\]\n]*\]\]\s*|(?:NO_REPLY|HEARTBEAT_OK)\s*\Z)")
+_ROUTING = lazy_pattern(r"\A(?:\[\[reply_to[^\]\n]*\]\]\s*|(?:NO_REPLY|HEARTBEAT_OK)\s*\Z)")
 
 
 def openclaw_sessions() -> Iterable[Path]:

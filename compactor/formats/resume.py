@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compactor.formats.fields import as_text, shell_line, shell_path
+from compactor.patterns import lazy_pattern
 
-_PLAIN = re.compile(r"\w[\w.-]*", re.ASCII)
+_PLAIN = lazy_pattern(r"\w[\w.-]*", re.ASCII)
 
 
 @dataclass(frozen=True)

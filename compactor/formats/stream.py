@@ -1,18 +1,18 @@
 """JSON, read a piece at a time."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from compactor.errors import CompactError
 from compactor.limits import in_words
+from compactor.patterns import lazy_pattern
 
 WRAPPER_KEY = "conversations"
 # A value that ends or fails this near the end of the text in hand may only be cut short, like `1e` or `-Infinit`.
 _EDGE = 16
-_NOT_SPACE = re.compile(r"\S")
+_NOT_SPACE = lazy_pattern(r"\S")
 DECODER = json.JSONDecoder()
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from compactor.filtering import Tags, fields_of, inside
 from compactor.formats.blocks import SPEAKERS, SYSTEM_ROLES, text_of
 from compactor.formats.fields import as_text, dig, keyword
+from compactor.patterns import lazy_pattern
 
 Item = dict[str, Any]
 # What a reply says, and the calls that it ends in.
@@ -18,16 +19,16 @@ Step = tuple[str, list[Item]]
 LEAST_STEPS = 2
 LEAST_SHARE = 2 / 3
 
-_ENVELOPE = re.compile(
+_ENVELOPE = lazy_pattern(
     r"<returncode>-?\d+</returncode>.*</output(?:_tail)?>|EXECUTION RESULT of \[.*|OBSERVATION:\n.*"
     r"|(?:.*\n)?\(Current directory: [^\n]*\)\nbash-\$",
     re.DOTALL,
 )
 _TOOL_CALL = Tags("tool_call")
-_FUNCTION = re.compile(r"<function=([\w.-]+)>")
-_PARAMETER = re.compile(r"<parameter=(\w+)>([^<]*(?:<(?!/?parameter)[^<]*)*)</parameter>")
-_REACT = re.compile(r"^Action: *([\w.-]+)\s*\nAction Input:", re.MULTILINE)
-_SUBMITS = re.compile(r"submit$|echo (?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT)\b")
+_FUNCTION = lazy_pattern(r"<function=([\w.-]+)>")
+_PARAMETER = lazy_pattern(r"<parameter=(\w+)>([^<]*(?:<(?!/?parameter)[^<]*)*)</parameter>")
+_REACT = lazy_pattern(r"^Action: *([\w.-]+)\s*\nAction Input:", re.MULTILINE)
+_SUBMITS = lazy_pattern(r"submit$|echo (?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT)\b")
 
 
 def with_real_calls(messages: list[Item]) -> list[Item]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from compactor.chat import Chat, Event, Message
+from compactor.patterns import lazy_pattern
 from compactor.rules.rule import SUPERSEDED
 from compactor.summary.calls_made import CallMade
 from compactor.summary.identity import Identity
@@ -12,7 +13,7 @@ from compactor.summary.parse import after_summary, parse_summary
 from compactor.summary.summary import Summary
 from compactor.summary.task import OpenTask, parse_task
 
-_NOT_IN_A_NAME = re.compile(r"[\s():*\[\]#]+")
+_NOT_IN_A_NAME = lazy_pattern(r"[\s():*\[\]#]+")
 LONGEST_NAME = 40
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator
 from itertools import accumulate, pairwise
 
+from compactor.patterns import lazy_pattern
 from compactor.room import take_what_fits
 from compactor.secrets import Secrets
 from compactor.summary.markup import escape
@@ -21,27 +22,29 @@ EDGE, LONGEST_LINE = 20_000, 240
 CHARACTERS_PER_TOKEN = 8
 FIRST_ERRORS, CLOSING_LINES = 6, 3
 
-_ESCAPE_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_ESCAPE_CODE = lazy_pattern(
+    r"\x1b\[[\d;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+)
 # The apps' own lines around an output.
-_WRAPPER = re.compile(
+_WRAPPER = lazy_pattern(
     r"\A(?:(?:Chunk ID|Wall time|Original token count|Total output lines|Command): .*\n|Exit code: \d+\n"
     r"|Process (?:exited|running) with .*\n)+Output:(?:\n|\Z)"
 )
-_REMINDER = re.compile(r"<system-reminder>(?:.*?</system-reminder>|.*)", re.DOTALL)
+_REMINDER = lazy_pattern(r"<system-reminder>(?:.*?</system-reminder>|.*)", re.DOTALL)
 # A tag that opens a line, a chat template's token, and a speaker's label in a Markdown chat.
-_MARK = re.compile(r"^([ \t]*)(?=</?[\w:-]+[ >]|\*\*\w+:\*\*|(?:System|Human): )|(<)(?=\|)", re.MULTILINE)
-_TROUBLE = re.compile(
+_MARK = lazy_pattern(r"^([ \t]*)(?=</?[\w:-]+[ >]|\*\*\w+:\*\*|(?:System|Human): )|(<)(?=\|)", re.MULTILINE)
+_TROUBLE = lazy_pattern(
     r"\b(?:error|fail(?:ed|ure|s)?|fatal|panic|cannot|denied|expected|no such|not found|undefined|invalid)\b"
     r"|Error\b|[✗✖×]",
     re.IGNORECASE,
 )
-_LOCATED = re.compile(r"\w\.[a-z]{1,4}(?::\d+(?::\d+)?|\(\d+,\d+\)): \S")
-_NO_TROUBLE = re.compile(r"\b0 (?:fail|error)|^\W*(?:ok|pass|=== RUN|✓)", re.IGNORECASE)
-_JSON_TOKEN = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|\d[\d.]*)(:?)""")
-_ID = re.compile(r'"(?!\d{4}-\d\d-\d\d)(?=[\w-]*\d|[A-Z]{5})[A-Za-z\d][\w-]{2,80}"')
-_LONG_NUMBER = re.compile(r"\d{4,}")
-_FILE_PATH = re.compile(r"(?!.*(?:\\n|\.(?:com|org|net|io)$))(?:\w:)?[\w./\\~-]+\.[a-z]\w{0,5}")
-_HASH = re.compile(r"[0-9a-f]{7,40}")
+_LOCATED = lazy_pattern(r"\w\.[a-z]{1,4}(?::\d+(?::\d+)?|\(\d+,\d+\)): \S")
+_NO_TROUBLE = lazy_pattern(r"\b0 (?:fail|error)|^\W*(?:ok|pass|=== RUN|✓)", re.IGNORECASE)
+_JSON_TOKEN = lazy_pattern(r"""("(?:[^"\\\n]|\\.)*+"|\d[\d.]*)(:?)""")
+_ID = lazy_pattern(r'"(?!\d{4}-\d\d-\d\d)(?=[\w-]*\d|[A-Z]{5})[A-Za-z\d][\w-]{2,80}"')
+_LONG_NUMBER = lazy_pattern(r"\d{4,}")
+_FILE_PATH = lazy_pattern(r"(?!.*(?:\\n|\.(?:com|org|net|io)$))(?:\w:)?[\w./\\~-]+\.[a-z]\w{0,5}")
+_HASH = lazy_pattern(r"[0-9a-f]{7,40}")
 
 
 def fenced(quoted: str) -> str:

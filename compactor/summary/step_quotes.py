@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from compactor.chat import Call
+from compactor.patterns import lazy_pattern
 from compactor.secrets import Secrets
 from compactor.summary.calls_made import CallMade, identity_of
 from compactor.summary.history import relative_to
@@ -23,7 +24,9 @@ NAMES_TOKENS, RECORD_NAMES_TOKENS = 70, 500
 # The outputs that may be quoted: so many of the last, and of the last records that were looked up or changed.
 RECENT_OUTPUTS, RECENT_RECORDS = 4, 12
 
-_PROJECT_TOOL = re.compile(r"grep|glob|^ls$|(?:list|search)_(?:files?|dir)|^(?:agent|task|taskoutput)$", re.IGNORECASE)
+_PROJECT_TOOL = lazy_pattern(
+    r"grep|glob|^ls$|(?:list|search)_(?:files?|dir)|^(?:agent|task|taskoutput)$", re.IGNORECASE
+)
 
 
 class Quotes:

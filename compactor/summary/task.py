@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from compactor.chat import Effect, Message
+from compactor.patterns import lazy_pattern
 from compactor.rules.rule import SUPERSEDED
 from compactor.summary.calls_made import CallMade, identity_of
 from compactor.summary.entries import EntryWriter, parse_entries
@@ -21,17 +22,17 @@ NOTES = "Said on the way:"
 LAST_STEP, EARLIER_STEP = "Last step: ", "Earlier step: "
 CLOSING = "Carry on from here."
 
-_OPENING = re.compile(rf"(?:\A|\n\n){TASK}\n(?=Request \()")
-_REQUEST = re.compile(
+_OPENING = lazy_pattern(rf"(?:\A|\n\n){TASK}\n(?=Request \()")
+_REQUEST = lazy_pattern(
     r"(?:\ARequest|\n\nLater request) \((?:#(\d{1,9})|earlier)( shortened)?(?:, from ([^()\n]{1,40}))?\): "
 )
-_STEP = re.compile(
+_STEP = lazy_pattern(
     rf"^(?P<label>{LAST_STEP}|{EARLIER_STEP})(?P<call>[^\n]+\))\.(?: From its output, {AS_DATA}\n{FENCED})?$",
     re.MULTILINE,
 )
-_COUNTED = re.compile(r"^- and (\d{1,9}) more: (.+)$", re.MULTILINE)
+_COUNTED = lazy_pattern(r"^- and (\d{1,9}) more: (.+)$", re.MULTILINE)
 # The lines by which the message is read back. In an entry, each is escaped.
-_OWN_LINE = re.compile(rf"^(?={DONE}|{LAST_STEP}|{EARLIER_STEP}|{CLOSING})", re.MULTILINE)
+_OWN_LINE = lazy_pattern(rf"^(?={DONE}|{LAST_STEP}|{EARLIER_STEP}|{CLOSING})", re.MULTILINE)
 
 
 class Step(NamedTuple):

@@ -2,7 +2,9 @@
 
 import re
 
-_ERROR = re.compile(
+from compactor.patterns import lazy_pattern
+
+_ERROR = lazy_pattern(
     r"^(?:E +|\S{1,200}:\d+(?::\d+)?: |[\[\d][\d:.,TZ /\]-]{7,32})?"
     r"(?:[\w.]{0,60}(?:Error|Exception): |(?:fatal )?(?:[Ee]rror|fatal|panic)(?:\[\w+\]| TS\d+)?: "
     r"|\[?(?:ERROR|FATAL|FAILED|FAIL)\]?:? |npm ERR! )[^\n]{4,}",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from compactor.patterns import lazy_pattern
 from compactor.text.languages import Lexicon, any_of
 from compactor.text.sentences import COLONS, QUESTION_MARKS
 from compactor.text.statement import Provenance, Statement
@@ -31,7 +32,7 @@ class _Cues(NamedTuple):
 
 @cache
 def _cues_of(lexicon: Lexicon) -> _Cues:
-    return _Cues(*(re.compile(rf"(?<![a-zà-ÿа-я]){any_of(lexicon.phrases(name))}") for name in _Cues._fields))
+    return _Cues(*(lazy_pattern(rf"(?<![a-zà-ÿа-я]){any_of(lexicon.phrases(name))}") for name in _Cues._fields))
 
 
 def mark_provenance(statements: list[Statement], text: str, lexicon: Lexicon) -> None:
