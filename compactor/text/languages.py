@@ -102,11 +102,12 @@ class Phrases:
     pattern: re.Pattern[str]
 
     def opens(self, text: str, text_words: list[str]) -> bool:
-        is_likely = not text_words or text_words[0] in self.first_words or not text_words[0].isascii()
-        return is_likely and self.pattern.match(text) is not None
+        if text_words and (first := text_words[0]) not in self.first_words and first.isascii():
+            return False
+        return self.pattern.match(text) is not None
 
     def found_in(self, text: str, text_words: list[str]) -> bool:
-        is_likely = not (self.first_words.isdisjoint(text_words) and text.isascii())
+        is_likely = not (self.first_words.isdisjoint(text_words) and is_plain(text))
         return is_likely and self.pattern.search(text) is not None
 
 
