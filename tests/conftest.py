@@ -1,10 +1,15 @@
 import compileall
+import gc
 import os
 import shutil
+import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, SAMPLES
+
+from compactor.startup import OBJECTS_BETWEEN_COLLECTIONS
 
 PREFIXES = ("COMPACT_", "PI_CODING_AGENT_", "OPENCLAW_", "COPILOT_", "QWEN_")
 
@@ -17,6 +22,12 @@ settings.load_profile("seeded")
 def pytest_configure():
     # Where Python is told to write no bytecode, each run of the command would compile the package again.
     compileall.compile_dir(ROOT / "compactor", quiet=1)
+    # And each worker would rewrite the asserts of every test again.
+    sys.dont_write_bytecode = False
+    # With litellm imported, a full collection takes half a second.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -5,10 +5,12 @@ import random
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+import typer.main
+import typer.testing
 
 from compactor.cli.options import app
 from compactor.formats import load, read_chat
@@ -18,6 +20,9 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_chats"
 CORPUS = ROOT.parent / "shared" / "corpus"
 COMMAND = [sys.executable, "-m", "compactor"]
+
+# The runner would build the command from its options again for each run.
+typer.testing._get_command = cache(typer.main.get_command)
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of real chats is not beside this checkout")
 
@@ -45,7 +50,7 @@ class Run:
 
 def run(*arguments, stdin=None):
     """The command in this process, which saves loading the tokenizer for each test."""
-    result = CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    result = typer.testing.CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
     return Run(result.exit_code, result.stdout, result.stderr)
 
 

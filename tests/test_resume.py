@@ -3,6 +3,8 @@
 import json
 import os
 import shlex
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from support import long_chat, run, run_process, save
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the fake apps are scripts")
 
-FAKE_APP = """#!{python}
+FAKE_APP = """#!{python} -S
 import json, os, sys
 with open({log!r}, "a") as log:
     print(json.dumps([os.getcwd(), os.environ["PWD"], os.path.basename(sys.argv[0]), *sys.argv[1:]]), file=log)
@@ -59,8 +61,24 @@ def apps(tmp_path, monkeypatch):
     return apps
 
 
-def resumed(*arguments):
-    result = run_process(*arguments, "--resume", "--json")
+def run_here(*arguments):
+    """The command in this process. The app runs as a child, since it cannot take this one's place."""
+
+    def execve(_, command, environment):
+        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
+        print(done.stdout, end="")
+        sys.exit(done.returncode)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "execve", execve)
+        patch.setattr(signal, "signal", lambda *_: None)
+        patch.setattr("compactor.cli.launch.USERS_ENVIRONMENT", dict(os.environ))
+        patch.chdir(".")
+        return run(*arguments)
+
+
+def resumed(*arguments, through=run_here):
+    result = through(*arguments, "--resume", "--json")
     report, *rest = result.out.splitlines()
     assert (result.code, rest) == (0, ["the app's output"]), result.err
     return json.loads(report)
@@ -75,7 +93,7 @@ def test_it_runs_the_next_step_in_the_sessions_folder_also_when_up_to_date(apps,
     source = apps.session(app, Path.home() / ".claude/projects/shop" if app == "claude" else Path("chats"))
     before = source.read_bytes()
     for status in ("written", "up-to-date"):
-        report = resumed(source)
+        report = resumed(source, through=run_process)
         commands = apps.started()
         assert report["status"] == status
         assert {command[0] for command in commands} == {app}
@@ -143,7 +161,7 @@ def test_a_skipped_session_is_resumed_as_it_is_but_not_in_another_app(apps):
     source = source.rename(source.with_stem("old-s"))
     assert resumed(source, "--if-over", "50k")["status"] == "skipped"
     assert apps.started() == [["claude", "--resume", str(source)]]
-    result = run_process(source, "--if-over", "50k", "--to", "codex", "--resume")
+    result = run_here(source, "--if-over", "50k", "--to", "codex", "--resume")
     assert (result.code, apps.started()) == (1, [])
     assert "no codex session" in result.err
 
@@ -151,14 +169,14 @@ def test_a_skipped_session_is_resumed_as_it_is_but_not_in_another_app(apps):
 def test_an_id_that_looks_like_an_option_never_reaches_the_app(apps):
     lines = rollout(*response_items())
     lines[0]["payload"]["id"] = "--oss"
-    result = run_process(write_file(Path("chats"), "a.jsonl", lines), "--if-over", "50k", "--resume")
+    result = run_here(write_file(Path("chats"), "a.jsonl", lines), "--if-over", "50k", "--resume")
     assert (result.code, apps.started()) == (1, [])
     assert "no session id" in result.err
 
 
 def test_the_current_folder_stands_in_for_one_that_is_gone(apps):
     apps.project.rmdir()
-    result = run_process(apps.session("claude"), "--resume")
+    result = run_here(apps.session("claude"), "--resume")
     assert f"{apps.project} is not there" in result.err
     assert len(apps.started(Path.cwd())) == 1
 
@@ -172,7 +190,7 @@ def test_the_exit_code_is_the_apps_and_a_failed_import_starts_nothing(apps, monk
 
 
 def test_a_failed_compaction_starts_nothing(apps):
-    assert run_process(apps.session("claude"), "--max-tokens", 1, "--resume").code != 0
+    assert run_here(apps.session("claude"), "--max-tokens", 1, "--resume").code != 0
     assert apps.started() == []
 
 
@@ -194,7 +212,7 @@ def test_a_failed_compaction_starts_nothing(apps):
 def test_what_cannot_be_resumed_is_one_line_before_any_work(apps, arguments, code, cause):
     save(apps.session("claude").with_name("plain.json"), long_chat())
     (apps.programs / "codex").unlink()
-    result = run_process(*arguments.split(), "--resume")
+    result = run_here(*arguments.split(), "--resume")
     assert (result.code, result.out, result.err.count("\n")) == (code, "", 1)
     assert cause in result.err
     assert (sorted(os.listdir("chats")), apps.started()) == (["a.jsonl", "plain.json"], [])  # noqa: PTH208

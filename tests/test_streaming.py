@@ -49,8 +49,8 @@ def test_the_size_of_the_pieces_and_the_number_of_cores_change_nothing(tmp_path,
 
 @each_layout
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, write):
-    chat = {"padding": "x" * 20_000, "messages": [user("Hi."), assistant("<think>Hm.</think>Hello.")]}
-    write(path := tmp_path / "chats.json", [chat] * 500)
+    chat = {"padding": "x" * 50_000, "messages": [user("Hi."), assistant("<think>Hm.</think>Hello.")]}
+    write(path := tmp_path / "chats.json", [chat] * 200)
     monkeypatch.setattr(source, "BLOCK", 1 << 16)
     monkeypatch.setattr(source, "HELD_IN_MEMORY", 1 << 16)
     monkeypatch.setattr(document, "PROBE_CHARACTERS", 1 << 16)
