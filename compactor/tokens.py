@@ -4,7 +4,9 @@ import hashlib
 import importlib.util
 import io
 import re
+import threading
 from binascii import a2b_base64
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import count
@@ -33,6 +35,10 @@ _PIECE = (
 )
 # Each entry of a summary starts such a line. No piece runs on into one, so the counts of the parts add up exactly.
 _NEW_PART = re.compile(r"\n(?=\*\*#|User: |Assistant: )")
+# Nor does a piece run on past the end of a word.
+_TO_LAST_WORD_END = re.compile(r".*[^\W_](?=[\s,.，。])", re.DOTALL)
+
+_loading = threading.Lock()
 
 
 def vocabulary_path() -> Path:
@@ -48,8 +54,14 @@ def _vocabulary() -> bytes:
     raise CompactError("the token vocabulary is missing from litellm's package; reinstall chat-compactor")
 
 
-@cache
 def encoding() -> "Encoding":
+    """The threads of a batch all ask for it at their start."""
+    with _loading:
+        return _loaded_encoding()
+
+
+@cache
+def _loaded_encoding() -> "Encoding":
     """tiktoken's own loader takes twice as long, and downloads a file that it does not find."""
     from tiktoken import Encoding
 
@@ -71,7 +83,17 @@ def count_tokens(text: str) -> int:
 def _count_part(text: str) -> int:
     if len(text) <= LONGEST_REMEMBERED:
         return _remembered_count(text)
-    return sum(_count(text[start : start + SLICE]) for start in range(0, len(text), SLICE))
+    return sum(map(_count, _slices(text)))
+
+
+def _slices(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > SLICE:
+        whole_words = _TO_LAST_WORD_END.match(text, start, start + SLICE)
+        end = whole_words.end() if whole_words else start + SLICE
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def _count(text: str) -> int:

@@ -2,6 +2,8 @@
 
 import re
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -71,3 +73,25 @@ def test_every_option_is_read_as_typer_reads_it(monkeypatch):
             patch.setattr(type(command), "parse_args", GroupedHelp.parse_args)
             checked = command.make_context("compact", list(arguments))
         assert quick.params == checked.params | {"version": False}
+
+
+@pytest.mark.parametrize("sentence", ["The importer retries 1,250 times.\n", "导入程序会重试，然后停止。"])
+def test_a_text_that_is_counted_in_slices_has_tiktokens_own_count(reference, monkeypatch, sentence):
+    text = sentence * 300
+    for size in range(50, 60):
+        monkeypatch.setattr(tokens, "SLICE", size)
+        assert tokens.count_tokens(text) == len(reference.encode_ordinary(text))
+
+
+def test_threads_that_start_together_load_the_vocabulary_once(monkeypatch):
+    loads, together = [], threading.Barrier(4)
+    vocabulary = tokens._vocabulary
+    monkeypatch.setattr(tokens, "_vocabulary", lambda: loads.append(1) or vocabulary())
+    tokens._loaded_encoding.cache_clear()
+
+    def load(_):
+        together.wait()
+        return tokens.encoding()
+
+    with ThreadPoolExecutor(together.parties) as pool:
+        assert len(set(pool.map(load, range(together.parties)))) == len(loads) == 1

@@ -74,7 +74,7 @@ def _unmarked(raw: str) -> tuple[str, int, str, int]:
     assert found
     indent, heading, bullet, number = found.groups("")
     text = raw[found.end() :]
-    mark = "- " if bullet else number and f"{number.strip()} "
+    mark = "- " if bullet else f"{number.strip()} " if number else ""
     level = len(heading) or BOLD_HEADING * (not mark and _is_bold(text))
     return text, len(indent.expandtabs(4)), mark, level
 
