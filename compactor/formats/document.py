@@ -15,7 +15,7 @@ from compactor.formats.fields import PROBE, as_dict, as_list
 from compactor.formats.log_lines import read_lines, whole_records
 from compactor.formats.markdown import has_many_chats, split_chats
 from compactor.formats.registry import detect, read_chat
-from compactor.formats.source import Source, decode
+from compactor.formats.source import Source
 from compactor.formats.stream import WRAPPER_KEY, JsonStream, Raw, RawText
 from compactor.limits import MAX_CHAT_BYTES, MAX_RECORD_BYTES, in_words
 
@@ -76,7 +76,7 @@ def load(data: bytes | Source, forced: Format | None = None) -> Document:
     """One chat is read at once; many are read as they are used, so the source must stay open."""
     source = Source(io.BytesIO(data), len(data)) if isinstance(data, bytes) else data
     if source.read(0, len(ZIP_MARK)) != ZIP_MARK:
-        return _Loader(lambda: decode(source.blocks()), source.size, forced, source.path).load()
+        return _Loader(source.texts, source.size, forced, source.path).load()
     from compactor.formats.archive import Export
 
     export = Export(source)

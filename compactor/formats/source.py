@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +29,14 @@ class Source:
     def blocks(self) -> Iterator[bytes]:
         for start in range(0, self.size, BLOCK):
             yield self.read(start, BLOCK)
+
+    def texts(self) -> Iterator[str]:
+        """Telling a file's format takes several passes, so one that is a single block is decoded only once."""
+        return iter(self._whole_text) if self.size <= BLOCK else decode(self.blocks())
+
+    @cached_property
+    def _whole_text(self) -> list[str]:
+        return list(decode(self.blocks()))
 
     def read(self, start: int, most: int) -> bytes:
         self.file.seek(start)
