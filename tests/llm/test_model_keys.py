@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 
 import httpx
 import httpx2
@@ -65,6 +66,8 @@ def sent(monkeypatch, tmp_path):
         with monkeypatch.context() as patch:
             for name, value in variables.items():
                 patch.setenv(name, value)
+            # litellm formats the traceback of each refusal several times, which takes longer than the request.
+            patch.setattr(sys, "tracebacklimit", 0, raising=False)
             return run(source, "-m", model, *options), list(requests)
 
     yield compact_with
