@@ -19,7 +19,8 @@ from compactor.text.words import HAS_UNSPACED, UNSPACED, is_plain
 
 Flags = NDArray[np.bool_]
 
-# A sentence's place takes the bits that a phrase's key leaves, and so few sentences cannot run out of word numbers.
+# A sentence's place takes the bits that a phrase's key leaves. So few sentences run out of word numbers only if they
+# are made of some 100,000 different letters, and then some phrases are taken for others.
 SENTENCE_BITS = 9
 MOST_SENTENCES = 1 << SENTENCE_BITS
 SHORT_TOKENS, SHORT_WORD = 5, 4

@@ -46,10 +46,10 @@ def _foreign_words() -> frozenset[str]:
 
 def languages_of(text: str, default: str = ENGLISH) -> tuple[str, ...]:
     """The languages with cues that the text is in, likeliest first."""
-    found = words(text)
-    if default == ENGLISH and _foreign_words().isdisjoint(found) and is_plain(text):
+    found, has_letters = words(text), not is_plain(text)
+    if default == ENGLISH and not has_letters and _foreign_words().isdisjoint(found):
         return (ENGLISH,)
-    scores, has_letters = {}, not is_plain(text)
+    scores = {}
     for code, common, letters in _signs():
         scores[code] = sum(map(common.__contains__, found)) if common else 0
         if letters and has_letters:

@@ -59,11 +59,13 @@ def claim_of(statement: Statement, lexicon: Lexicon, *, is_users: bool, is_rule:
         return None
     content = topic_words(statement, lexicon)
     places = [n for n, word in enumerate(content) if not word.isalpha() and _IS_NUMBER(word)] if has_digit else []
+    if not (places or undoes or is_users):
+        return None
     # Beside a number, a quoted name is what the number is for.
     values = frozenset(map(content.__getitem__, places) if places else quoted)
     nearby = [word for n in places for word in content[max(0, n - NEARBY_WORDS) : n + NEARBY_WORDS]] or content
     topics = tuple(dict.fromkeys(map(stem, filterfalse(values.__contains__, nearby))))
-    if len(topics) > MOST_TOPICS or not (values or undoes or is_users):
+    if len(topics) > MOST_TOPICS:
         return None
     subjects = tuple([stem(content[n - 1]) for n in places if n]) or topics[-1:]
     is_ban = is_rule and lexicon.negations.found_in(text, found)
