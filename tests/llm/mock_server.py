@@ -94,7 +94,7 @@ class MockServer(ThreadingHTTPServer):
         self.respond = respond
         self.seen = []
         self.host = f"127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(0.002,), daemon=True).start()
 
     def options(self, protocol="openai", model="mock"):
         base = f"http://{self.host}{'/v1' if protocol == 'openai' else ''}"
