@@ -4,6 +4,7 @@ import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,7 +18,10 @@ from compactor import tokens
 from compactor.cli.help import GroupedHelp
 from compactor.cli.options import app
 from compactor.patterns import inside_any
-from compactor.text.numbering import DASH, Numbering, PhraseIndex, key_of
+from compactor.text.cue_finding import MOST_SENTENCES, finder_for
+from compactor.text.numbering import DASH, WORD_BITS, Numbering, PhraseIndex, key_of
+from compactor.text.walker import LONGEST_STATEMENT
+from compactor.text.wording import LONGEST_LEAD_IN
 from compactor.text.words import is_plain, words
 
 PIECES = ["\n", "\r", " ", "\t", "/", ".", "**#", "User: ", "Assistant: ", "'s", "12", "Ab", "é", "中", "\ud800"]
@@ -95,3 +99,12 @@ def test_threads_that_start_together_load_the_vocabulary_once(monkeypatch):
 
     with ThreadPoolExecutor(together.parties) as pool:
         assert len(set(pool.map(load, range(together.parties)))) == len(loads) == 1
+
+
+def test_a_batch_of_the_longest_sentences_does_not_run_out_of_word_numbers():
+    letters = [letter for letter in map(chr, range(256, 0x32000)) if letter.isalpha() and letter == letter.lower()]
+    # Each word opens a clause, which takes a second number.
+    text = ",".join([*letters, *map("".join, pairwise(letters))])
+    length = LONGEST_STATEMENT + LONGEST_LEAD_IN
+    sentences = [text[place * length : (place + 1) * length] for place in range(MOST_SENTENCES)]
+    assert len(finder_for("en").find(sentences).numbering.numbers) <= 1 << WORD_BITS

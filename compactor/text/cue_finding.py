@@ -19,9 +19,9 @@ from compactor.text.words import HAS_UNSPACED, UNSPACED, is_plain
 
 Flags = NDArray[np.bool_]
 
-# A sentence's place takes the bits that a phrase's key leaves. So few sentences run out of word numbers only if they
-# are made of some 100,000 different letters, and then some phrases are taken for others.
-SENTENCE_BITS = 9
+# A sentence's place fits in the bits that a phrase's key leaves. So few sentences have fewer characters than there are
+# word numbers, and cannot run out of those.
+SENTENCE_BITS = 8
 MOST_SENTENCES = 1 << SENTENCE_BITS
 SHORT_TOKENS, SHORT_WORD = 5, 4
 # Lists of `[words]` that are kinds of cue too.
