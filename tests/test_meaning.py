@@ -205,3 +205,12 @@ def test_a_rolling_memory_keeps_the_meaning_too():
         memory.add(**message)
     assert "Do not:\n  - push to main" in memory.summary
     assert ("Never use polars" in memory.summary) <= ("polars again" in memory.summary)
+
+
+def test_in_a_dialogue_a_statement_comes_with_the_rest_of_its_message():
+    answers = [message["content"].partition(". ")[0] + "." for message in long_chat(60)[1::2]]
+    chat = [(user, assistant)[place % 2](text) for place, text in enumerate(answers)]
+    chat[10] = user("Zbigniew sold the Kerguelen flat for 412,000 euros. Pigs flew past the window too.")
+    summaries = [summary_of(chat, "--ratio", ratio) for ratio in ("0.2", "0.3", "0.4")]
+    with_sale = [summary for summary in summaries if "412,000 euros" in summary]
+    assert with_sale and all("412,000 euros. Pigs flew past" in summary for summary in with_sale)

@@ -117,3 +117,9 @@ def test_a_rule_is_found_before_its_reason():
 def test_a_pinned_amount_never_stands_without_the_new_one():
     summary = run(SAMPLES / "viagem.json", "--ratio", "0.2", "-o", "-").out
     assert "7.000" not in summary or "8.500" in summary
+
+
+def test_with_little_room_a_rule_that_stands_alone_is_pinned_before_a_whole_exchange():
+    summary = run(SAMPLES / "billing.json", "-o", "-", "--to", "markdown").out
+    assert "Never change a test just to make it pass" in identity(summary)
+    assert "no new dependencies please" in summary

@@ -139,3 +139,39 @@ def test_the_goal_and_the_diagnosis_survive_their_plain_words():
     summary = summary_of(json.loads((SAMPLES / "billing.json").read_bytes())["messages"])
     assert "The root cause is Redis redelivering tasks that wait too long." in summary
     assert "Some customers got their March invoice twice" in summary
+
+
+@pytest.mark.parametrize("ratio", ["0.4", "0.2", "0.1"])
+def test_a_question_comes_with_the_best_of_its_answer(ratio):
+    question = "Why does the Zanzibar export to `s3://kerguelen-reports` fail every Monday at 04:00?"
+    answer = (
+        "Let me think about what could be going on with that one, since there are a few ways to look at it. "
+        "It is a good thing to ask about, and it is not at all obvious at first sight, so bear with me.\n\n"
+        "The weekly key rotation revokes the token ten minutes before the export ends."
+    )
+    summary = summary_of(around(user(question), assistant(answer)), "--ratio", ratio)
+    assert "Zanzibar export" in summary and "key rotation revokes the token" in summary
+
+
+def test_a_yes_comes_with_a_question_that_has_no_question_mark():
+    asked = user("and the one on the standby box"), assistant("Yes, delete it: `zanzibar-7` had 0 reads in 400 days.")
+    summary = summary_of(around(user("Can I delete the Kerguelen volume?"), assistant("Not yet."), *asked))
+    assert summary.index("the standby box") < summary.index("Yes, delete it")
+
+
+def test_a_lead_in_that_states_a_fact_is_kept_without_what_it_leads_to():
+    dump = "\n".join(f"{n:08x}  00 00 00 00 00 00 00 00  00 00 00 00 00 00 00 00" for n in range(0, 3200, 16))
+    text = (
+        f"The Zanzibar key in `vault/prod.pem` is actually 40 bytes long, not 42, on every replica:\n```\n{dump}\n```"
+    )
+    summary = summary_of(around(user("Check the key."), assistant(text)), "--ratio", "0.03")
+    assert "actually 40 bytes long, not 42" in summary and "00000010" not in summary
+
+
+def test_one_word_in_answer_to_an_agent_that_stopped_to_ask_is_kept():
+    question = "How often should I check in?"
+    asking = {"questions": [{"question": question, "options": [{"label": "Often"}, {"label": "Rarely"}]}]}
+    answered = f'User has answered your questions: "{question}"="Rarely". You can now continue.'
+    chat = around(user("Start."), *call(1, "AskUserQuestion", asking, answered), assistant("Started."))
+    summary = summary_of(chat, "--ratio", "0.1")
+    assert summary.index(question) < summary.index("Rarely")

@@ -1,24 +1,27 @@
 """Fit all the weights, and score them on projects that were left out of the fitting.
 
-python training/fit.py            writes compactor/fitted/, then prints the held-out scores
-python training/fit.py --ablate   prints what each signal of a statement's worth earns, and writes nothing
+It writes compactor/fitted/, then prints what each signal of a statement's worth earns, and the held-out scores.
 """
 
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from fit_rules import fit_rules, rule_examples
 from fit_wording import fit_wording
-from fit_worth import Graded, fit_phrasing, fit_worth, worth_examples
-from labelled import FOLDS, labelled_chats, outside, project_of
-from sklearn.ensemble import HistGradientBoostingRegressor
+from fit_worth import Example, fit_worth
+from labelled import FOLDS, labelled_chats, outside, project_of, with_long_chats
+from sklearn.metrics import r2_score
 from tables import use_folder
 
 from compactor.fitted import FOLDER
 from compactor.offline.signals import SIGNALS
+from compactor.offline.worth import Inputs, predict
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from handoff_scores import cases, shares, whole_chat_checks
@@ -30,30 +33,32 @@ WITH_TABLES = (
 )
 
 
+class Examples(NamedTuple):
+    """Those of one fold."""
+
+    rules: np.ndarray
+    worth: list[Example]
+
+
 def fit_words(folder: Path, fold: tuple[str, ...]) -> None:
-    """The tables of words, from all projects but these."""
+    """The tables of wording, from all projects but these."""
     use_folder(folder)
-    chats = outside(labelled_chats(), fold)
-    fit_wording(chats)
-    fit_phrasing(list(map(Graded.of, chats)))
+    fit_wording(outside(labelled_chats(), fold))
 
 
-def examples_of(folder: Path, fold: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """For rules and for worth. The words are judged by tables that never saw these projects, as they are in use."""
+def examples_of(folder: Path, fold: tuple[str, ...]) -> Examples:
+    """Their wording is judged by tables that never saw these projects, as it is in use."""
     use_folder(folder)
     chats = [chat for chat in labelled_chats() if chat.project in fold]
-    return rule_examples(chats), worth_examples(list(map(Graded.of, chats)))
+    return Examples(
+        rule_examples([chat for chat in chats if not chat.language]), list(map(Example.of, with_long_chats(chats)))
+    )
 
 
-def fit_signals(folder: Path, examples: list[tuple[np.ndarray, np.ndarray]]) -> None:
+def fit_signals(folder: Path, examples: list[Examples]) -> None:
     use_folder(folder)
-    fit_rules(np.vstack([rules for rules, _ in examples]))
-    fit_worth(np.vstack([worth for _, worth in examples]))
-
-
-def fit_folds(folders: list[Path], examples: list[tuple[np.ndarray, np.ndarray]]) -> None:
-    for place, folder in enumerate(folders):
-        fit_signals(folder, examples[:place] + examples[place + 1 :])
+    fit_rules(np.vstack([fold.rules for fold in examples]))
+    fit_worth([example for fold in examples for example in fold.worth])
 
 
 def held_out_command(folder: Path) -> list[str]:
@@ -68,30 +73,31 @@ def held_out_scores(folders: list[Path], ratio: str) -> dict[str, float]:
     return {name: round(share, 3) for name, share in sorted(shares(checks).items())}
 
 
-def ablate(examples: list[np.ndarray]) -> None:
-    """By how many points each signal raises the share of the editors' grades in a held-out project's best fifth."""
-    full = ranking_score(examples, list(SIGNALS))
-    print(f"{'all signals':28}{full:.2f}")
-    for name in SIGNALS:
-        others = [other for other in SIGNALS if other != name]
-        print(f"{name:28}{full - ranking_score(examples, others):+.2f}", flush=True)
+def explained(folders: list[Path], examples: list[Examples], change: Callable[[Inputs], Inputs]) -> np.ndarray:
+    """How much of the variance in worth is explained, in percent: in left-out real chats, and in made-up ones."""
+    found: tuple[list, list] = [], []
+    for folder, fold in zip(folders, examples, strict=True):
+        use_folder(folder)
+        for own in fold.worth:
+            found[own.is_made_up].append((own.worth, predict(change(own.inputs))))
+    return np.array([100 * r2_score(*map(np.concatenate, zip(*pairs, strict=True))) for pairs in found])
 
 
-def ranking_score(examples: list[np.ndarray], names: list[str]) -> float:
-    """Boosted trees stand in for the network: they rank as well, and are fitted many times sooner."""
-    columns = [place for place, name in enumerate(SIGNALS) if name in names]
-    kept = total = 0.0
-    for place, own in enumerate(examples):
-        others = np.vstack(examples[:place] + examples[place + 1 :])
-        trees = HistGradientBoostingRegressor(max_leaf_nodes=20, min_samples_leaf=40, early_stopping=False)
-        best = np.argsort(-trees.fit(others[:, columns], others[:, -1]).predict(own[:, columns]))[: len(own) // 5]
-        kept, total = kept + own[best, -1].sum(), total + own[:, -1].sum()
-    return 100 * kept / total
+def ablations(folders: list[Path], examples: list[Examples]) -> dict[str, np.ndarray]:
+    """The points of that which are lost when a signal is the same for every statement, or the words are blank."""
+    usual = np.vstack([own.inputs.signals for fold in examples for own in fold.worth]).mean(axis=0)
+
+    def without(name: str, inputs: Inputs) -> Inputs:
+        signals = np.where([other == name for other in SIGNALS], usual, inputs.signals)
+        return inputs._replace(signals=signals, tokens=inputs.tokens * (name != "the words"))
+
+    full = explained(folders, examples, lambda inputs: inputs)
+    lost = {name: full - explained(folders, examples, partial(without, name)) for name in ("the words", *SIGNALS)}
+    return {"explained": full} | dict(sorted(lost.items(), key=lambda item: -item[1][0]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--ablate", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave each fold's tables there")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -99,14 +105,14 @@ def main() -> None:
         for folder, fold in zip(folders, FOLDS, strict=True):
             fit_words(folder, fold)
         examples = list(map(examples_of, folders, FOLDS))
-        if options.ablate:
-            return ablate([worth for _, worth in examples])
         fit_words(FOLDER, ())
         fit_signals(FOLDER, examples)
-        fit_folds(folders, examples)
+        for place, folder in enumerate(folders):
+            fit_signals(folder, examples[:place] + examples[place + 1 :])
+        for name, (real, made_up) in ablations(folders, examples).items():
+            print(f"{name:28}{real:6.1f}{made_up:6.1f}")
         for ratio in ("0.4", "0.2"):
             print(f"Held out, at {ratio}:", held_out_scores(folders, ratio))
-    return None
 
 
 if __name__ == "__main__":

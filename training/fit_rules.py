@@ -9,7 +9,7 @@ from compactor.rules.detection import SIGNALS, sentences_of_user
 from compactor.transcript import read_transcript
 
 # A plain sentence in a short message is pinned if its wording has these log-odds. That sets the bar for all others.
-PLAIN_WORDING = 2.6
+PLAIN_WORDING = 2.5
 
 
 def rule_examples(chats: list[LabelledChat]) -> np.ndarray:

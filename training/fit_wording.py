@@ -14,26 +14,30 @@ from tables import write_table
 
 from compactor.text.cue_finding import MOST_SENTENCES, finder_for
 from compactor.text.languages import ENGLISH
+from compactor.text.statement import Statement
 from compactor.text.walker import split_statements
 from compactor.text.wording import BIAS, SCALES, UNIT, kind_pairs
 
 SENTENCES = Path(__file__).parent / "sentences"
 # For each part of `Wording`: its label, and how much the sentences with other labels count against it. README.md
 # explains the labels; "real" is a real user's sentence that is no rule, and "reply" a real assistant's, which
-# does now and then limit or retract. A change of mind is often a rule too.
+# does now and then limit or retract, as does the "talk" of the made-up chats. A change of mind is often a rule too.
 AGAINST = {
-    "R": {"N": 1, "O": 1, "real": 1.5, "reply": 0, "F": 1, "L": 0.3, "U": 0.1},
-    "L": {"N": 0.2, "O": 0.7, "real": 0.2, "reply": 0.05, "R": 0.4, "F": 0.2, "U": 0.2},
-    "F": {"N": 0.15, "O": 1, "real": 0.7, "reply": 0.5, "R": 1, "L": 0.4, "U": 0.4},
-    "U": {"N": 0.2, "O": 0.7, "real": 0.3, "reply": 0.1, "R": 0.5, "L": 0.2, "F": 0.4},
+    "R": {"N": 1, "O": 1, "real": 1.5, "talk": 0.7, "reply": 0, "F": 1, "L": 0.3, "U": 0.1},
+    "L": {"N": 0.2, "O": 0.7, "real": 0.2, "talk": 0.05, "reply": 0.05, "R": 0.4, "F": 0.2, "U": 0.2},
+    "F": {"N": 0.15, "O": 1, "real": 0.7, "talk": 0.05, "reply": 0.5, "R": 1, "L": 0.4, "U": 0.4},
+    "U": {"N": 0.2, "O": 0.7, "real": 0.3, "talk": 0.05, "reply": 0.1, "R": 0.5, "L": 0.2, "F": 0.4},
 }
 LOOSENESS = 20
 # A cue seen once says more about its sentence than about its kind.
 LEAST_SEEN = 2
-SMALLEST_WEIGHT = 0.25
+SMALLEST_WEIGHT = 0.45
 BIAS_SCALE = 0.3
 LONGEST_TYPED = 1500
-REPLY_SENTENCES = 2
+# In characters.
+REPLY_OPENING = 100
+# Kinds of statement that sound the same from either side.
+SMALL_TALK = "pr"
 SHARED = "*"
 
 
@@ -48,21 +52,25 @@ def made_up() -> list[Example]:
     return [Example(language, *line.split("\t")) for language, line in lines]
 
 
-def real(chats: list[LabelledChat]) -> list[Example]:
-    examples = []
-    for chat in chats:
-        for place, message in enumerate(chat.messages):
-            if message.role == "assistant":
-                replies = (s.text for s in split_statements(message.text)[:REPLY_SENTENCES] if not s.block)
-                examples += (Example(ENGLISH, "reply", text) for text in replies)
-            is_typed = message.role == "user" and len(message.text) < LONGEST_TYPED
-            for statement in split_statements(message.text) if is_typed else ():
-                statement.turn = place
-                is_rule = chat.is_rule(statement)
-                # A few words that settle a question are a rule by their place, not by their wording.
-                if not statement.block and not (is_rule and len(statement.words) < 5):
-                    examples.append(Example(ENGLISH, "R" if is_rule else "real", statement.text))
-    return examples
+def said_in(chat: LabelledChat) -> Iterator[Example]:
+    language = chat.language or ENGLISH
+    for place, message in enumerate(chat.messages):
+        for statement in split_statements(message.text):
+            statement.turn = place
+            if not statement.block and (label := _label(chat, statement)):
+                yield Example(language, label, statement.text)
+
+
+def _label(chat: LabelledChat, statement: Statement) -> str | None:
+    message, is_rule = chat.messages[statement.turn], chat.is_rule(statement)
+    if is_rule and message.role == "user":
+        # A few words that settle a question are a rule by their place, not by their wording.
+        return "R" if len(statement.words) >= 5 and len(message.text) < LONGEST_TYPED else None
+    if chat.language:
+        return "talk" if chat.grade(statement).kind in SMALL_TALK else None
+    if message.role == "user":
+        return "real" if len(message.text) < LONGEST_TYPED else None
+    return "reply" if message.role == "assistant" and statement.start < REPLY_OPENING else None
 
 
 def cues_in(language: str, sentences: list[str]) -> Iterator[tuple[list[str], list[str]]]:
@@ -85,7 +93,7 @@ def features_of(language: str, cues: list[str], kinds: list[str]) -> dict[str, f
 
 
 def fit_wording(chats: list[LabelledChat]) -> None:
-    examples = made_up() + real(chats)
+    examples = sorted([*made_up(), *(example for chat in chats for example in said_in(chat))])
     features = [
         features_of(language, *found)
         for language, own in groupby(examples, key=lambda example: example.language)

@@ -1,11 +1,14 @@
-"""The real chats with their labels, as transcripts. The chats lie beside the checkout; see README.md."""
+"""The chats with their labels. The real ones lie beside the checkout, the made-up ones in `chats/`; see README.md."""
 
 import json
+import re
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from compactor.chat import Call, Message
 from compactor.filtering.dialogue import is_question_tool
@@ -16,20 +19,28 @@ from compactor.transcript import Turn
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from data import HANDOFF, handoff_chat, read_rows
 
-LABELS = Path(__file__).with_name("labels.jsonl")
+LABELS, GRADES, MADE_UP = (Path(__file__).with_name(name) for name in ("labels.jsonl", "grades.jsonl", "chats"))
 
 # The projects that are left out together.
 FOLDS = [
-    ("agent-swarm",),
-    ("cli",),
-    ("git-sync",),
-    ("cipher-box", "auth-go", "entire-graph"),
-    ("context-evalua", "external-agent", "writing"),
-    ("skills", "session-bridge"),
+    ("agent-swarm", "made-up-0"),
+    ("cli", "made-up-1"),
+    ("git-sync", "made-up-2"),
+    ("cipher-box", "auth-go", "entire-graph", "made-up-3"),
+    ("context-evalua", "external-agent", "writing", "made-up-4"),
+    ("skills", "session-bridge", "made-up-5"),
 ]
 
 # For each message's place, the spans of it that have some label.
 Spans = dict[int, list[tuple[int, int]]]
+
+
+class Grade(NamedTuple):
+    """Of the text from the end of the one before."""
+
+    end: int
+    kind: str
+    points: int
 
 
 @dataclass
@@ -38,6 +49,10 @@ class LabelledChat:
     messages: list[Message]
     # By label: "rules", "ended_rules", "keep2", "keep1" and "key".
     spans: dict[str, Spans]
+    # For each message.
+    grades: list[list[Grade]]
+    # Only a made-up chat has one.
+    language: str | None = None
 
     @property
     def project(self) -> str:
@@ -48,12 +63,31 @@ class LabelledChat:
 
     def share(self, label: str, statement: Statement) -> float:
         """How much of the statement has the label."""
-        spans = self.spans[label].get(statement.turn, ())
+        spans = self.spans.get(label, {}).get(statement.turn, ())
         inside = sum(max(0, min(end, statement.end) - max(start, statement.start)) for start, end in spans)
         return min(1, inside / max(1, statement.end - statement.start))
 
+    def grade(self, statement: Statement) -> Grade:
+        """The best of those that cover most of the statement, or that it covers most of."""
+        found, start = [Grade(statement.end, "x", 0)], 0
+        for grade in self.grades[statement.turn]:
+            overlap = min(grade.end, statement.end) - max(start, statement.start)
+            if overlap * 2 > min(grade.end - start, statement.end - statement.start):
+                found.append(grade)
+            start = grade.end
+        return max(reversed(found), key=lambda grade: grade.points)
+
     def is_rule(self, statement: Statement) -> bool:
+        if self.language:
+            return self.grade(statement).kind == "R"
         return self.share("rules", statement) + self.share("ended_rules", statement) > 0.3
+
+
+def with_long_chats(chats: list[LabelledChat]) -> list[LabelledChat]:
+    """These, and the made-up ones in English joined into one: real chats are often far longer than any of them."""
+    own = [chat for chat in chats if chat.language == "en"]
+    messages, grades = [m for chat in own for m in chat.messages], [g for chat in own for g in chat.grades]
+    return [*chats, replace(own[0], messages=messages, grades=grades)]
 
 
 def outside(chats: list[LabelledChat], fold: tuple[str, ...]) -> list[LabelledChat]:
@@ -66,7 +100,32 @@ def project_of(name: str) -> str:
 
 @cache
 def labelled_chats() -> list[LabelledChat]:
-    return [*_from_cases(), *_from_labels()]
+    return [*_from_cases(), *_from_labels(), *(_made_up(*each) for each in enumerate(sorted(MADE_UP.glob("*.txt"))))]
+
+
+def _made_up(number: int, file: Path) -> LabelledChat:
+    messages, grades = [], []
+    for speaker, marked in re.findall(r"(?ms)^@([UA])\n(.*?)\s*(?=^@[UA]$|\Z)", file.read_text(encoding="utf-8")):
+        text, *parts = re.split(r"\{([0-5])([A-Za-z])\}", marked)
+        grades.append([])
+        for points, kind, part in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            text += part
+            grades[-1].append(Grade(len(text), kind, int(points)))
+        messages.append(Message("user" if speaker == "U" else "assistant", text))
+    language = prefix if len(prefix := file.stem.partition("-")[0]) == 2 else "en"
+    return LabelledChat(f"made-up-{number % len(FOLDS)}-{number}", messages, {}, grades, language)
+
+
+@cache
+def _all_grades() -> dict[str, dict[str, str]]:
+    return {row["id"]: row for row in map(json.loads, GRADES.read_text().splitlines())}
+
+
+def _real(name: str, messages: list[Message], spans: dict[str, Spans]) -> LabelledChat:
+    """A message's grades are found by its checksum, so one that a reader now gives otherwise is an error."""
+    listed = [_all_grades()[name][f"{zlib.crc32(m.text.encode()):08x}"] if m.text else "" for m in messages]
+    grades = [[Grade(int(mark[:-2]), mark[-2], int(mark[-1])) for mark in marks.split()] for marks in listed]
+    return LabelledChat(name, messages, spans, grades)
 
 
 def _from_labels() -> Iterator[LabelledChat]:
@@ -78,7 +137,7 @@ def _from_labels() -> Iterator[LabelledChat]:
             for span in listed.split():
                 place, start, end = map(int, span.replace(":", "-").split("-"))
                 spans[label].setdefault(place, []).append((start, end))
-        yield LabelledChat(chat["id"], messages, spans)
+        yield _real(chat["id"], messages, spans)
 
 
 def _call(fields: dict) -> Call:
@@ -96,7 +155,7 @@ def _from_cases() -> Iterator[LabelledChat]:
             labels = [label for label, texts in quoted.items() if text in texts] + [f"keep{grade}"] * bool(grade)
             for label in labels:
                 spans[label].setdefault(place, []).append((start, start + len(text)))
-        yield LabelledChat(case["id"], messages, spans)
+        yield _real(case["id"], messages, spans)
 
 
 def _located(pieces: list[list], messages: list[Message]) -> Iterator[tuple[list, int, int]]:

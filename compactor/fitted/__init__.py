@@ -27,3 +27,9 @@ def read_table(name: str, *, are_whole: bool = False) -> Table:
     weights = np.loadtxt(cells[1::2], np.int16 if are_whole else float, ndmin=2)
     rows = dict(zip(cells[::2], count()))
     return Table(rows, np.vstack([weights, np.zeros(weights.shape[1])]))
+
+
+@cache
+def read_array(name: str) -> Floats:
+    """A table too big to read whole for the few rows that a chat needs."""
+    return np.asarray(np.load(FOLDER / f"{name}.npy", mmap_mode="r"))

@@ -4,11 +4,14 @@ from collections import defaultdict
 from dataclasses import replace
 
 from compactor.chat import Message
-from compactor.llm.merging import merge, sources_of
+from compactor.llm.merging import Merged, merge, sources_of
+from compactor.offline.exchanges import tie_questions
 from compactor.offline.offer import make_offer
-from compactor.offline.selection import Quota, Selection
+from compactor.offline.roles import bearings
+from compactor.offline.selection import Offer, Selection
 from compactor.offline.summariser import entries_of
 from compactor.summary.engine import Brief, Usage
+from compactor.text.statement import Statement
 from compactor.transcript.trimming import trim_transcript
 
 # What the model chose to say outweighs all but the best of what it left out, whose weight is at most 1.
@@ -35,28 +38,19 @@ class ModelDraft:
         garbled = sources_of(dropped, brief.transcript)
         merged = merge(brief.transcript, {number: "\n".join(own) for number, own in texts.items()}, rules)
         self._written, self._fuller = set(merged.written), merged.fuller
-        offer = make_offer(brief, weightless=merged.said)
-        for statement in brief.transcript.statements:
-            if statement.is_reworded:
-                offer.bases[statement.index] = 0
         favoured = dict.fromkeys([*merged.written, *merged.verbatim, *garbled])
         chosen = [s for s in favoured if not (s.is_lead_in or s in brief.pinning.pinned)]
-        for statement in chosen:
-            offer.weights[statement.index] += WRITTEN_WEIGHT
-            offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
-        for statement in merged.lacking:
-            offer.weights[statement.index] += LACKING_WEIGHT
-        rules_first, bearings, *rest = offer.first
-        turns = brief.transcript.turns
-        passed_over = [s for s in bearings.statements if turns[s.turn].message.number not in texts]
+        offer = _offer_with(chosen, merged, brief)
         size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
-        # Those that bring none of the chat's own statements with them go first.
-        chosen.sort(
-            key=lambda s: sum(offer.costs[n.index] for n in s.needs if n not in favoured) / offer.costs[s.index]
-        )
-        whole = Quota(chosen * (size <= FITS * brief.tokens))
-        offer.first = [rules_first, bearings._replace(statements=passed_over), whole, *rest]
+        turns = brief.transcript.turns
+        offer.first += [s for s in bearings(brief) if chosen and turns[s.turn].message.number not in texts]
+        if size <= FITS * brief.tokens:
+            # The user's go first, then those that bring least of the chat's own, longer wording with them.
+            offer.first += sorted(chosen, key=lambda s: (not turns[s.turn].is_users, self._quoted_tokens(s, offer)))
         self._selection = Selection(offer)
+
+    def _quoted_tokens(self, statement: Statement, offer: Offer) -> int:
+        return sum(offer.costs[s.index] for s in (statement, *statement.needs) if s not in self._written)
 
     def within(self, tokens: int) -> list[Message]:
         chosen, turns = set(self._selection.within(tokens)), self._transcript.turns
@@ -67,3 +61,15 @@ class ModelDraft:
         restored = sum(turns[statement.turn].message.number in self._covered for statement in chosen - self._written)
         self.usage = replace(self.usage, restored=restored)
         return entries_of(list(chosen - repeats), self._transcript)
+
+
+def _offer_with(chosen: list[Statement], merged: Merged, brief: Brief) -> Offer:
+    offer = make_offer(brief, weightless=merged.said)
+    offer.bases[[statement.index for statement in offer.statements if statement.is_reworded]] = 0
+    for statement in chosen:
+        offer.weights[statement.index] += WRITTEN_WEIGHT
+        offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
+    for statement in merged.lacking:
+        offer.weights[statement.index] += LACKING_WEIGHT
+    tie_questions(brief.transcript, offer.weights)
+    return offer

@@ -5,32 +5,31 @@ from collections.abc import Iterable
 import numpy as np
 
 from compactor.fitted import Floats
-from compactor.offline.essentials import essentials
+from compactor.offline.columns import Columns
+from compactor.offline.echoes import Echoes
+from compactor.offline.features import Features, features_of
+from compactor.offline.roles import least_worths, obligatory
 from compactor.offline.selection import Offer
-from compactor.offline.signals import Columns, signal_matrix
 from compactor.offline.versions import versions_in
-from compactor.offline.vocabulary import Vocabulary
-from compactor.offline.worth import predict
+from compactor.offline.worth import inputs_of, predict
 from compactor.summary.engine import Brief
 from compactor.text.statement import Statement
 from compactor.text.words import stem, words
 from compactor.tokens import count_tokens
-from compactor.transcript.turn import is_work
 
-# How far worth counts against new words. The labelled chats hold no dialogues, so there the words alone decide.
-SHARPNESS = 2.0
-# Even what no editor would keep may be the only place that names something.
-LEAST_WEIGHT = 0.01
-# What a statement adds, in rare words, even if each of its words has been said.
-BASE = 7.0
-# The latest version of a text is at least as good as a statement that half of the editors keep.
-LATEST_VERSION = 0.5**SHARPNESS
-# What is left of the weight of an older version's statements: those that a later one has too, and the rest.
-SAID_ELSEWHERE, DROPPED_LATER = 0.001, 0.3
-# A statement with this much of its text in the last turns is said elsewhere too.
-FOLLOWS_ANYWAY = 0.7
-# Outside an agent's work, what the user's words gain at most: by being few, and by sounding like a rule.
-MOST_TOLD, LASTING = 4, 3
+# How far worth counts against new words.
+SHARPNESS = 2.2
+# Even what no editor would keep may be the only place that names something. No real dialogue is among the chats
+# that worth is fitted to, so there the words count for much more.
+LEAST_WEIGHT, LEAST_WEIGHT_IN_DIALOGUE = 0.035, 0.3
+# What a statement of worth adds, in rare words, even if each of its words has been said.
+BASE = 10.0
+# The least that the latest version of a text is worth, and the most that an older one is.
+LATEST_VERSION, OLDER_VERSION = 0.25, 0.2
+# A lead-in is there for what stands under it, unless it is worth this much itself.
+TELLING_LEAD_IN = 0.25
+# A statement with this much of its text in the last turns only fills what room is left.
+FOLLOWS_ANYWAY, SPARE_WEIGHT = 0.7, 1e-5
 FOCUS, NEAR_FOCUS = 8.0, 2.0
 # In a longer chat the errors of an estimate cancel out.
 COUNTED_STATEMENTS = 300
@@ -39,48 +38,34 @@ COUNTED_STATEMENTS = 300
 def make_offer(brief: Brief, weightless: Iterable[Statement] = ()) -> Offer:
     transcript, pinning = brief.transcript, brief.pinning
     if not transcript.statements:
-        return Offer([], [], [], [], [], [], brief.label_tokens)
-    statements, vocabulary = transcript.statements, Vocabulary(transcript.statements, transcript.lexicon)
-    columns = Columns(transcript, vocabulary)
-    if transcript.is_dialogue:
-        weights, bases = np.ones(columns.size), np.zeros(columns.size)
-    else:
-        weights = predict(signal_matrix(columns)) ** SHARPNESS + LEAST_WEIGHT
-        bases = BASE * (1 - columns.repeats.earlier)
-    if not is_work(transcript.turns):
-        # Only their new words gain, or a user's repeats would crowd out all else.
-        gain = _users_weight(columns)
-        weights, bases = weights * gain, bases / gain
-    versions = versions_in(columns)
-    weights[versions.is_latest], bases[versions.is_latest] = weights[versions.is_latest].clip(LATEST_VERSION), BASE
-    is_repeat = versions.is_outdated & (columns.repeats.later > 0) | (columns.repeats.following >= FOLLOWS_ANYWAY)
-    weights *= np.where(is_repeat, SAID_ELSEWHERE, np.where(versions.is_outdated, DROPPED_LATER, 1))
+        return Offer([], [], np.zeros(0), np.zeros(0), Features.none(), brief.label_tokens)
+    columns = Columns(transcript)
+    echoes = Echoes(columns)
+    versions = versions_in(columns, echoes)
+    worth = predict(inputs_of(columns, echoes))
+    worth = worth.clip(LATEST_VERSION * versions.is_latest, np.where(versions.is_outdated, OLDER_VERSION, 1))
+    for statement, least in least_worths(brief):
+        worth[statement.index] = max(worth[statement.index], least)
+
+    weights = worth**SHARPNESS + (LEAST_WEIGHT_IN_DIALOGUE if transcript.is_dialogue else LEAST_WEIGHT)
+    bases = BASE * (1 - echoes.said_before) * worth**SHARPNESS / weights
+    is_spare = versions.is_outdated & (echoes.said_later > 0) | (echoes.said_in_last_turns >= FOLLOWS_ANYWAY)
+    weights[is_spare] = SPARE_WEIGHT
     if brief.focus:
         weights *= _focus(columns, brief.focus)
-    weights[[s.index for s in statements if s.is_filler or s.is_lead_in]] = 0
-    weights[[statement.index for statement in (*pinning.pinned, *weightless)]] = 0
+    says_nothing = columns.each("is_filler") + columns.each("is_lead_in") * (worth < TELLING_LEAD_IN) > 0
+    weights[says_nothing | columns.marking([*pinning.pinned, *weightless])] = 0
     return Offer(
-        statements,
+        columns.statements,
         _costs(columns).astype(int).tolist(),
-        weights.tolist(),
-        bases.tolist(),
-        *vocabulary.features(with_pairs=transcript.is_dialogue),
-        label_tokens=brief.label_tokens,
+        weights,
+        bases,
+        features_of(columns, echoes),
+        brief.label_tokens,
         given=[statement for turn in transcript.turns if not turn.is_summarised for statement in turn.statements],
         pinned=pinning.pinned,
-        first=essentials(brief, is_repeat.tolist()),
+        first=obligatory(brief),
     )
-
-
-def _users_weight(columns: Columns) -> Floats:
-    """An assistant can give its advice again, but not what the user told it. The less that is, the more it counts."""
-    is_told = columns.is_users * (1 - columns.in_block("code", "log")) * (1 - columns.each("is_question"))
-    said = (columns.length * columns.is_users).sum()
-    rarity = np.clip((columns.length.sum() - said) / max(1, said) - 1, 0, MOST_TOLD) * (
-        not columns.transcript.is_dialogue
-    )
-    lasting = LASTING / (1 + np.exp(-columns.each("wording.rule")))
-    return np.asarray(1 + is_told * (rarity + lasting))
 
 
 def _costs(columns: Columns) -> Floats:
@@ -102,5 +87,5 @@ def _focus(columns: Columns, focus: str) -> Floats:
     """Statements on the topic count most, and then the rest of their exchange."""
     vocabulary, wanted = columns.vocabulary, columns.transcript.lexicon.stems(words(focus))
     is_wanted = vocabulary.among(name for name in vocabulary.names if stem(name) in wanted)
-    is_hit = columns.word_mean(is_wanted[vocabulary.own_word]) > 0
+    is_hit = columns.word_sum(is_wanted[vocabulary.own_word]) > 0
     return np.where(is_hit, FOCUS, np.where(columns.total(columns.exchange, is_hit) > 0, NEAR_FOCUS, 1.0))

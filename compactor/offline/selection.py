@@ -1,16 +1,18 @@
 """Greedy selection: take the statement that adds most for its tokens, with all that governs it, and repeat."""
 
 import heapq
-import math
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+import numpy as np
+
+from compactor.fitted import Floats
+from compactor.offline.features import Features
 from compactor.text.statement import Statement
 
 # What a word is still worth each time that it is said again.
-REPEAT = 0.25
+REPEAT = 0.12
 # It falls no further than this, or each step in a chat of near repeats would reorder all the rest.
 SPENT = 0.004
 FENCE_TOKENS = 5
@@ -22,13 +24,6 @@ GOOD_ENOUGH = 0.9
 MOST_AT_ONCE, MOST_AT_ONCE_FIRST = 48, 240
 
 
-class Quota(NamedTuple):
-    """Statements to take in this order, until they have taken so many tokens with what governs them."""
-
-    statements: list[Statement]
-    tokens: float = math.inf
-
-
 @dataclass
 class Offer:
     """What there is to choose from. Each list has one value for each statement."""
@@ -36,21 +31,26 @@ class Offer:
     statements: list[Statement]
     costs: list[int]
     # A statement adds its weight, times its base and the present values of its features.
-    weights: list[float]
-    bases: list[float]
-    features: list[list[int]]
-    values: list[float]
+    weights: Floats
+    bases: Floats
+    features: Features
     label_tokens: int
     # The reader has these anyway. Pinned ones are said again only to govern something of their own message.
     given: list[Statement] = field(default_factory=list)
     pinned: set[Statement] = field(default_factory=set)
     # Taken before all else, in this order.
-    first: list[Quota] = field(default_factory=list)
+    first: list[Statement] = field(default_factory=list)
 
 
 class Selection:
     def __init__(self, offer: Offer) -> None:
         self.offer = offer
+        self._weights, self._features = offer.weights.tolist(), offer.features.shared
+        self._bases = (offer.bases + offer.features.own).tolist()
+        # What each adds for its cost while nothing has been said. It is never more later.
+        scores = -offer.weights * (offer.bases + offer.features.total) / (np.array(offer.costs) + OVERHEAD)
+        order = np.argsort(scores, kind="stable")[: np.count_nonzero(scores)]
+        self._ranked: list[tuple[float, int]] = list(zip(scores[order].tolist(), order.tolist(), strict=True))
         self._restart()
 
     def within(self, tokens: int) -> list[Statement]:
@@ -68,7 +68,7 @@ class Selection:
 
     def _restart(self) -> None:
         offer = self.offer
-        self._values = list(offer.values)
+        self._values = list(offer.features.values)
         self._taken = bytearray(len(offer.statements))
         self._said: set[str] = set()
         # The turns that have a label, and the code blocks that have their fences.
@@ -82,24 +82,20 @@ class Selection:
         for statement in offer.pinned.difference(offer.given):
             self._taken[statement.index] = False
         self._opened.clear()
-        self._waiting = [
-            (-self._gain(index) / (cost + OVERHEAD), index)
-            for index, (cost, weight) in enumerate(zip(offer.costs, offer.weights, strict=True))
-            if weight
-        ]
+        self._waiting = list(self._ranked)
 
     def _gain(self, index: int) -> float:
-        offer = self.offer
-        return offer.weights[index] * sum(map(self._values.__getitem__, offer.features[index]), offer.bases[index])
+        gain: float = self._weights[index] * sum(
+            map(self._values.__getitem__, self._features[index]), self._bases[index]
+        )
+        return gain
 
     def _take_first(self, tokens: int) -> None:
-        for quota in self.offer.first:
-            limit = min(tokens, self._spent + quota.tokens)
-            for statement in quota.statements:
-                if limit - self._spent >= self.offer.costs[statement.index] and not self._taken[statement.index]:
-                    group = self._with_governors(statement, MOST_AT_ONCE_FIRST)
-                    if len(group) <= MOST_AT_ONCE_FIRST and (cost := self._cost(group)) <= limit - self._spent:
-                        self._choose(group, cost)
+        for statement in self.offer.first:
+            if tokens - self._spent >= self.offer.costs[statement.index] and not self._taken[statement.index]:
+                group = self._with_governors(statement, MOST_AT_ONCE_FIRST)
+                if len(group) <= MOST_AT_ONCE_FIRST and (cost := self._cost(group)) <= tokens - self._spent:
+                    self._choose(group, cost)
 
     def _fill(self, tokens: int) -> None:
         """A statement's worth mostly falls as others are taken, so it is looked at again only when it comes up."""
@@ -111,7 +107,7 @@ class Selection:
                 continue
             statement = self.offer.statements[entry[1]]
             group = self._with_governors(statement) if statement.needs or statement.passage else [statement]
-            if all(member.text in self._said for member in group):
+            if statement.text in self._said and all(member.text in self._said for member in group):
                 continue
             if len(group) > MOST_AT_ONCE:
                 self._blocked[group[len(group) // 2]].append(entry)
@@ -165,6 +161,6 @@ class Selection:
             self._said.add(statement.text)
             self._opened.add(statement.turn)
             self._opened.add(statement.block)
-            for feature in self.offer.features[statement.index]:
+            for feature in self._features[statement.index]:
                 if (value := values[feature]) > SPENT:
                     values[feature] = value * REPEAT

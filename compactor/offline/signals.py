@@ -1,140 +1,67 @@
 """What is known about each statement, as one table of named signals. `training/fit_worth.py` weighs them."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from operator import attrgetter
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from compactor.fitted import Floats, Ints, read_table
-from compactor.offline.vocabulary import Vocabulary, distinct
-from compactor.transcript import Transcript
-
-
-class Repeats(NamedTuple):
-    """The share of each statement's pairs of words that other turns have."""
-
-    earlier: Floats
-    later: Floats
-    # In the turns that follow the summary.
-    following: Floats
-
-
-class Columns:
-    """A transcript as arrays with one value for each statement. An exchange is a request and all that answers it."""
-
-    def __init__(self, transcript: Transcript, vocabulary: Vocabulary) -> None:
-        self.transcript, self.statements, self.vocabulary = transcript, transcript.statements, vocabulary
-        self.size = len(self.statements)
-        turns = transcript.turns
-        self.turn: Ints = self.each("turn").astype(np.int64)
-        self.length = np.array([len(statement.text) for statement in self.statements], float)
-        is_users = np.array([turn.is_users for turn in turns])
-        goes_on = np.array([bool(turn.message.calls) for turn in turns]) | np.append(~is_users[1:], False)
-        self.is_users, self.is_step = is_users[self.turn], (goes_on & ~is_users)[self.turn]
-        self.is_answer = ~self.is_users & ~self.is_step
-        self.exchange: Ints = np.cumsum(is_users & np.append(True, ~is_users[:-1]))[self.turn]
-        self.place = np.arange(self.size) - np.searchsorted(self.turn, self.turn)
-        self.places_after = np.searchsorted(self.turn, self.turn, "right") - 1 - np.arange(self.size)
-
-    def each(self, attribute: str) -> Floats:
-        return np.fromiter(map(attrgetter(attribute), self.statements), float, self.size)
-
-    def where(self, tests: Iterable[Any]) -> Floats:
-        return np.fromiter(map(bool, tests), float, self.size)
-
-    def total(self, group: Ints, values: Any) -> Floats:
-        """The sum over each statement's turn or exchange."""
-        return np.bincount(group, values)[group].astype(float)
-
-    def word_mean(self, values: Any) -> Floats:
-        """Of one value for each telling word of each statement."""
-        owner = self.vocabulary.own_owner
-        return np.asarray(np.bincount(owner, values, self.size) / np.bincount(owner, minlength=self.size).clip(1))
-
-    def is_in_answer(self) -> Floats:
-        """For each use of a word in a request or a step, whether the exchange's answer has it too."""
-        owner = self.vocabulary.own_owner
-        keys = self.exchange[owner] << 32 | self.vocabulary.own_word
-        return np.asarray(np.isin(keys, keys[self.is_answer[owner]]) & ~self.is_answer[owner])
-
-    def is_last_use(self) -> Floats:
-        owner = self.vocabulary.own_owner
-        return np.asarray(self.first_and_last(owner, self.vocabulary.own_word)[1] == self.turn[owner])
-
-    def first_and_last(self, owner: Ints, feature: Ints) -> tuple[Ints, Ints]:
-        """For each use of a word or a pair, the first and the last turn to have it."""
-        size = int(feature.max(initial=0)) + 1
-        first, last = np.full(size, len(self.transcript.turns)), np.zeros(size, np.int64)
-        np.minimum.at(first, feature, self.turn[owner])
-        np.maximum.at(last, feature, self.turn[owner])
-        return first[feature], last[feature]
-
-    @cached_property
-    def pairs(self) -> tuple[Ints, Ints]:
-        return self.vocabulary.pairs()
-
-    @cached_property
-    def repeats(self) -> Repeats:
-        owner, pair = self.pairs
-        first, last = self.first_and_last(owner, pair)
-        pairs = np.bincount(owner, minlength=self.size) + 1
-        follows = np.array([turn.kind == "following" for turn in self.transcript.turns])
-        found = first < self.turn[owner], last > self.turn[owner], follows[last]
-        return Repeats(*(np.bincount(owner, is_found, self.size) / pairs for is_found in found))
-
-    @cached_property
-    def phrasing(self) -> Floats:
-        """How often editors kept sentences with its words, and with its first word."""
-        vocabulary, (rows, weights) = self.vocabulary, read_table("phrasing")
-        own = weights[[rows.get(name, -1) for name in vocabulary.names]]
-        owner, word = distinct(vocabulary.owner, vocabulary.word)
-        is_first = np.append(True, vocabulary.owner[1:] != vocabulary.owner[:-1])[: len(vocabulary.owner)]
-        opening = np.bincount(vocabulary.owner[is_first], own[vocabulary.word[is_first], 1], self.size)
-        found: Floats = opening + np.bincount(owner, own[word, 0], self.size) / np.sqrt(vocabulary.lengths + 4)
-        return found
-
-    def mean(self, group: Ints, values: Floats) -> Floats:
-        """Over each statement's group, by length."""
-        return np.asarray(self.total(group, values * self.length) / self.total(group, self.length).clip(1))
-
-    def in_block(self, *kinds: str) -> Floats:
-        return self.where(s.block and s.block.kind in kinds for s in self.statements)
-
+from compactor.fitted import Floats
+from compactor.offline.columns import Columns
+from compactor.offline.echoes import Echoes
+from compactor.offline.vocabulary import ANY_NUMBER
+from compactor.transcript.turn import is_work
 
 log = np.log1p
 
-SIGNALS: dict[str, Callable[[Columns], Any]] = {
+
+def _commands_before(c: Columns) -> Floats:
+    """How many turns of its exchange ran one."""
+    ran = np.cumsum([0, *(any(call.kind == "run" for call in turn.message.calls) for turn in c.transcript.turns)])
+    return np.asarray(ran[c.turn] - ran[np.searchsorted(c.turns_exchange, c.exchange)])
+
+
+SIGNALS: dict[str, Callable[[Columns, Echoes], Any]] = {
+    # The chat.
+    "agent's work": lambda c, e: np.full(c.size, is_work(c.transcript.turns)),
+    "user's share": lambda c, e: np.full(c.size, c.length @ c.is_users / c.length.sum()),
     # Who says it, and when.
-    "user": lambda c: c.is_users,
-    "step between calls": lambda c: c.is_step,
-    "place in chat": lambda c: c.exchange / max(1, c.exchange[-1]),
-    "steps in exchange": lambda c: log(c.total(c.exchange, c.is_step)).clip(0, 5),
-    "exchange's length": lambda c: log(c.total(c.exchange, c.length)).clip(0, 11),
-    "answer's length": lambda c: log(c.total(c.exchange, c.is_answer * c.length)).clip(0, 9),
-    "message's length": lambda c: log(c.total(c.turn, c.length)).clip(0, 10),
-    "place in message": lambda c: log(c.place).clip(0, 4),
-    "places after": lambda c: log(c.places_after).clip(0, 4),
+    "user": lambda c, e: c.is_users,
+    "step between calls": lambda c, e: c.is_step,
+    "place in chat": lambda c, e: c.index / c.size,
+    "exchanges after": lambda c, e: log(c.exchange[-1] - c.exchange).clip(0, 3),
+    "turns before": lambda c, e: log(c.turn - c.turn[c.own_exchange.start]).clip(0, 4),
+    "turns after": lambda c, e: log(c.turn[c.own_exchange.end - 1] - c.turn).clip(0, 4),
+    "commands before": lambda c, e: log(_commands_before(c)).clip(0, 3),
+    "answer's length": lambda c, e: log(c.total(c.exchange, c.is_answer * c.length)).clip(0, 9),
+    "place in message": lambda c, e: log(c.index - c.own_turn.start).clip(0, 5),
+    "places after": lambda c, e: log(c.own_turn.end - 1 - c.index).clip(0, 5),
     # Its form.
-    "length": lambda c: log(c.length),
-    "code or log": lambda c: c.in_block("code", "log"),
-    "pasted": lambda c: c.where(s.provenance in ("pasted", "doubtful") for s in c.statements),
-    "emphasis": lambda c: c.each("has_emphasis"),
+    "length": lambda c, e: log(c.length),
+    "code or log": lambda c, e: c.in_block("code", "log"),
+    "emphasis": lambda c, e: c.each("has_emphasis"),
+    "question": lambda c, e: c.each("is_question"),
+    "lead-in": lambda c, e: c.each("is_lead_in"),
+    "later clause": lambda c, e: c.each("continues"),
+    "list's length": lambda c, e: log(c.total(c.parent + 1, c.parent >= 0)).clip(0, 4),
+    "inline code": lambda c, e: np.array(["`" in text for text in c.texts]),
+    "reply": lambda c, e: c.marking(c.transcript.replies),
     # Its words.
-    "rule wording": lambda c: c.each("wording.rule").clip(-4, 3) * c.is_users,
-    "cause or conclusion": lambda c: c.where(
-        c.transcript.lexicon.findings.found_in(s.text, s.words) for s in c.statements
-    ),
-    "phrasing": lambda c: c.phrasing,
-    "message's phrasing": lambda c: c.mean(c.turn, c.phrasing),
-    "rarity": lambda c: c.word_mean(c.vocabulary.values[c.vocabulary.own_word]),
-    "words last said here": lambda c: c.word_mean(c.is_last_use()),
-    "words of the answer": lambda c: c.word_mean(c.is_in_answer()),
-    "said before": lambda c: c.repeats.earlier,
-    "message said again": lambda c: c.mean(c.turn, c.repeats.later),
+    "rule wording": lambda c, e: c.each("wording.rule").clip(-4, 3) * c.is_users,
+    "rarity": lambda c, e: c.word_sum(c.vocabulary.values[c.words]) / (c.word_sum(None) + 1),
+    "new words": lambda c, e: log(c.word_sum(c.vocabulary.values[c.words] * e.is_first)).clip(0, 4),
+    "numbers": lambda c, e: log(c.word_sum(c.vocabulary.tokens[c.words] == ANY_NUMBER)),
+    "names": lambda c, e: log(c.word_sum(c.vocabulary.is_name[c.words])),
+    # Where else they are said.
+    "words first said here": lambda c, e: e.share(e.is_first),
+    "words last said here": lambda c, e: e.share(e.is_in_last_turn),
+    "words of the answer": lambda c, e: e.among(c.is_answer),
+    "words of the next reply": lambda c, e: e.among(~c.is_users, exchanges_on=1),
+    "words of the last reply": lambda c, e: e.among(~c.is_users, exchanges_on=-1),
+    "said before": lambda c, e: e.said_before,
+    "message said before": lambda c, e: c.mean(c.turn, e.said_before),
+    "message said again": lambda c, e: c.mean(c.turn, e.said_later),
 }
 
 
-def signal_matrix(columns: Columns) -> Floats:
-    return np.column_stack([np.asarray(signal(columns), float) for signal in SIGNALS.values()])
+def signal_matrix(columns: Columns, echoes: Echoes) -> Floats:
+    return np.array([signal(columns, echoes) for signal in SIGNALS.values()], float).T

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from compactor.chat import Message
+from compactor.offline.exchanges import tie_questions
 from compactor.offline.offer import make_offer
 from compactor.offline.selection import Selection
 from compactor.room import resize
@@ -21,7 +22,9 @@ class OfflineDraft:
     def __init__(self, brief: Brief) -> None:
         self._transcript = brief.transcript
         trim_transcript(brief.transcript, spared=brief.pinning.rule_like)
-        self._selection = Selection(make_offer(brief))
+        offer = make_offer(brief)
+        tie_questions(brief.transcript, offer.weights)
+        self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:
         return entries_of(self._selection.within(tokens), self._transcript)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from compactor.fitted import Floats
-from compactor.offline.signals import Columns
+from compactor.offline.columns import Columns
+from compactor.offline.echoes import Echoes
 from compactor.offline.vocabulary import distinct
 
 # A later version has this share of its pairs of words, and at least this many.
@@ -21,20 +22,20 @@ class Versions(NamedTuple):
     is_latest: Floats
 
 
-def versions_in(columns: Columns) -> Versions:
+def versions_in(columns: Columns, echoes: Echoes) -> Versions:
     """A text is a block of code, or else the rest of an answer."""
     statements = columns.statements
     blocks: dict[object, int] = {None: 0}
     numbers = [blocks.setdefault(s.block if s.block and s.block.fence else None, len(blocks)) for s in statements]
     is_code = np.array(numbers) > 0
-    _, text = np.unique(columns.turn * len(blocks) + numbers, return_inverse=True)
+    texts, text = np.unique(columns.turn * len(blocks) + numbers, return_inverse=True)
     is_text = ~columns.is_users & (is_code | (columns.total(text, columns.length) >= SHORTEST_DRAFT))
-    owner, pair = columns.pairs
+    owner, pair = echoes.pair_owner, echoes.pair
     pair, user = distinct(pair[is_text[owner]], text[owner][is_text[owner]])
     # Each pair of words votes for the next text that has it too.
     goes_on = pair[1:] == pair[:-1]
     links, votes = np.unique(user[:-1][goes_on] << 32 | user[1:][goes_on], return_counts=True)
     earlier, later = links >> 32, links & 0xFFFFFFFF
     is_version = votes >= np.maximum(LEAST_PAIRS, SAME_TEXT * np.bincount(user, minlength=1)[earlier])
-    is_outdated = np.isin(text, earlier[is_version])
-    return Versions(is_outdated, np.isin(text, later[is_version]) & ~is_outdated)
+    is_outdated, is_later = (np.bincount(own[is_version], None, len(texts))[text] > 0 for own in (earlier, later))
+    return Versions(is_outdated, is_later & ~is_outdated)

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, count, pairwise
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +23,15 @@ IDENTIFIER = 1.5
 NUMBER = 2.0
 NAME = 1.0
 EXACT_DETAIL = 4.0
-RECURRENCE = 0.3
+RECURRENCE = 0.7
 TIME_WORD = 0.6
-WORD_PAIR = 0.5
 CHARACTER_PAIR = 0.7
 KNOWN_CHARACTER_PAIR = 0.1
 SMALL_TALK = 0.02
 
 COMMONEST_TOKEN, RAREST_TOKEN = 250, 200_000
+# The token "0".
+ANY_NUMBER = 15
 
 # Capitalised in mid-sentence, or set in quotes.
 _NAME = re.compile(r""" (?:(?<=[^\W\d] )([A-ZÀ-ÞА-Я]\w+)|['"“`@]([\w@.-]{1,40}))""")
@@ -40,7 +41,7 @@ class Vocabulary:
     """Every word of every statement, in order, as parallel arrays."""
 
     def __init__(self, statements: list[Statement], lexicon: Lexicon) -> None:
-        self._statements, self._lexicon = statements, lexicon
+        self._lexicon = lexicon
         said = (
             [lexicon.telling(s.text, s.words) for s in statements]
             if lexicon.unspaced_filler
@@ -58,6 +59,13 @@ class Vocabulary:
         self._telling = self.owner[is_telling], self.word[is_telling]
         # Each statement's telling words, once each.
         self.own_owner, self.own_word = distinct(*self._telling)
+        tokens, rarities = np.array(list(map(token_and_rarity, self.names))).reshape(-1, 2).T
+        self.tokens: Ints = tokens.astype(np.int64)
+        self.rarities: Floats = rarities
+        prose = "\n".join([statement.text for statement in statements if statement.block is None])
+        self.is_name = self.among(words(" ".join(chain.from_iterable(set(_NAME.findall(prose))))))
+        exact = (detail.text.rpartition("/")[2] for detail in exact_details(prose) if detail.kind != "number")
+        self.is_exact = self.among(max(words(text), key=len, default="") for text in exact)
         self.values = self._values()
 
     def among(self, listed: Iterable[str]) -> NDArray[np.bool_]:
@@ -73,25 +81,12 @@ class Vocabulary:
         keys = (word[:-1] * len(self.names) + word[1:])[is_within]
         return distinct(owner[1:][is_within], np.unique(keys, return_inverse=True)[1])
 
-    def features(self, *, with_pairs: bool) -> tuple[list[list[int]], list[float]]:
-        """What each statement says, and the value of each thing. Pairs tell "food drive" from "food" and "drive"."""
-        owner, feature, values = self.own_owner, self.own_word, self.values
-        if with_pairs and not self._lexicon.unspaced_filler:
-            pair_owner, pair = self.pairs()
-            owner, feature = distinct(np.append(owner, pair_owner), np.append(feature, pair + len(values)))
-            values = np.append(values, np.full(pair.max(initial=-1) + 1, WORD_PAIR))
-        flat, edges = feature.tolist(), np.searchsorted(owner, np.arange(len(self.lengths) + 1)).tolist()
-        return [flat[start:end] for start, end in pairwise(edges)], values.tolist()
-
     def _values(self) -> Floats:
-        values = np.fromiter(map(rarity, self.names), float, len(self.names))
-        times = np.bincount(self.own_word, minlength=len(values)).clip(1, 8)
+        times = np.bincount(self.own_word, minlength=len(self.names)).clip(1, 8)
         # A rare name that keeps coming up is one that the chat is about.
-        values *= np.where((values >= 1) & (values != NUMBER), 1 + RECURRENCE * np.log(times), 1)
-        prose = "\n".join([statement.text for statement in self._statements if statement.block is None])
-        values += NAME * self.among(words(" ".join(chain.from_iterable(set(_NAME.findall(prose))))))
-        exact = (detail.text.rpartition("/")[2] for detail in exact_details(prose) if detail.kind != "number")
-        values += EXACT_DETAIL * self.among(max(words(text), key=len, default="") for text in exact)
+        is_rare = (self.rarities >= 1) & (self.rarities != NUMBER)
+        values: Floats = self.rarities * np.where(is_rare, 1 + RECURRENCE * np.log(times), 1)
+        values += NAME * self.is_name + EXACT_DETAIL * self.is_exact
         values[self.among(self._lexicon.phrases("times"))] = TIME_WORD
         values[self.among(self._lexicon.vague)] = SMALL_TALK
         return values
@@ -110,15 +105,16 @@ def _lateness(token: int) -> float:
 
 
 @lru_cache(maxsize=200_000)
-def rarity(word: str) -> float:
+def token_and_rarity(word: str) -> tuple[int, float]:
+    """The token that it starts with stands for its meaning."""
     if not word.isalpha() and any(map(str.isdigit, word)):
-        return NUMBER if len(word) > 1 and word.isascii() else NUMBER / 2
+        return ANY_NUMBER, NUMBER if len(word) > 1 and word.isascii() else NUMBER / 2
     if not word.isascii() and HAS_UNSPACED.match(word):
         first, *rest = encoding().encode_ordinary(word)
         if not rest:
-            return KNOWN_CHARACTER_PAIR
-        return CHARACTER_PAIR * (1.0 if len(rest) > 1 else math.sqrt(_lateness(first) * _lateness(rest[0])))
+            return first, KNOWN_CHARACTER_PAIR
+        return first, CHARACTER_PAIR * (1.0 if len(rest) > 1 else math.sqrt(_lateness(first) * _lateness(rest[0])))
     first, *rest = encoding().encode_ordinary(" " + word[:40])
     if rest:
-        return IDENTIFIER if len(rest) > 1 or "_" in word else 1.0
-    return PLAIN_WORD + (1 - PLAIN_WORD) * _lateness(first) ** 2
+        return first, IDENTIFIER if len(rest) > 1 or "_" in word else 1.0
+    return first, PLAIN_WORD + (1 - PLAIN_WORD) * _lateness(first) ** 2

@@ -71,7 +71,7 @@ def _wording(statement: Statement) -> float:
 def sentences_of_user(transcript: Transcript) -> Iterator[Said]:
     """Those that could be rules: typed, and not from our own identity block."""
     turns = [turn for turn in transcript.turns if turn.is_users and turn.kind != "rule"]
-    asked = _answers_to_asking(transcript.turns)
+    asked = answers_to_asking(transcript.turns)
     times = Counter(text for turn in turns for text in {statement.text for statement in turn.statements})
     for turn in turns:
         for statement in turn.statements:
@@ -81,7 +81,7 @@ def sentences_of_user(transcript: Transcript) -> Iterator[Said]:
                 yield Said(statement, turn, referents, asked.get(turn, 0) * bool(referents), times[statement.text] - 1)
 
 
-def _answers_to_asking(turns: list[Turn]) -> dict[Turn, int]:
+def answers_to_asking(turns: list[Turn]) -> dict[Turn, int]:
     """A call of a question tool is followed by its questions and their answers, in turn."""
     found: dict[Turn, int] = {}
     for place, turn in enumerate(turns):

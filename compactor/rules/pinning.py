@@ -32,8 +32,8 @@ class Pinning:
     pinned: set[Statement] = field(default_factory=set)
     # Rules that are not pinned, and their changes, the surest first. They stay in their place, before all else.
     unpinned: list[Statement] = field(default_factory=list)
-    # Sentences that may be rules.
-    possible: list[Statement] = field(default_factory=list)
+    # Sentences that may be rules, with their log-odds.
+    possible: dict[Statement, float] = field(default_factory=dict)
 
     @property
     def rule_like(self) -> set[Statement]:
@@ -52,7 +52,9 @@ def pin_rules(transcript: Transcript, carried: dict[int, Rule], room: int) -> Pi
     )
     changes = {change: turns[rule.turn].message.number for rule, change in replaced.items() if rule.turn in carried}
     pinnable = (s for s in sure if s not in replaced and (s in changes or _is_pinnable(s, transcript)))
-    quotations = filter(None, (_with_governors(statement, transcript) for statement in pinnable))
+    quotations = [quotation for statement in pinnable if (quotation := _with_governors(statement, transcript))]
+    # One that spans several messages takes the room of several rules, and reads as well in its place.
+    quotations.sort(key=lambda quotation: quotation[0].turn not in carried and len({s.turn for s in quotation}) > 1)
     chosen = _fitting(quotations, transcript, lambda statement: statement.turn in carried, room)
     pinned = {statement for quotation in chosen for statement in quotation}
     rules = [_rule(group, transcript, carried, changes) for group in _groups(chosen, transcript)]
@@ -60,7 +62,7 @@ def pin_rules(transcript: Transcript, carried: dict[int, Rule], room: int) -> Pi
     left = [s for s in odds if s not in pinned and (s in replaced or s.text.casefold() not in said)]
     left.sort(key=lambda statement: (-min(odds[statement], SURE), -statement.turn))
     certain = sum(odds[statement] >= PINNED_FROM for statement in left)
-    return Pinning(_without_repeats(rules), pinned, left[:certain], left[certain:])
+    return Pinning(_without_repeats(rules), pinned, left[:certain], {s: odds[s] for s in left[certain:]})
 
 
 def _pass_on_to_changes(transcript: Transcript, odds: dict[Statement, float]) -> dict[Statement, Statement]:

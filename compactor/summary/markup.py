@@ -26,7 +26,9 @@ SPEAKER_LABELS: dict[Speaker, str] = {"user": "User", "assistant": "Assistant", 
 _LABELS = "|".join(SPEAKER_LABELS.values())
 NUMBERED_LABEL = re.compile(rf"\*\*#(\d{{1,9}}) ({_LABELS})(?: \(([^()\n]{{1,40}})\))?:\*\*")
 _IDENTITY_MARK = re.compile(r"\[(/?IDENTITY BLOCK[^\]\n]{0,30}?)(?<!\\)\]")
-_HEADING = re.compile(rf"^(?={TITLE}|{TASK}$|{CONVERSATION}$|{CALLS}$|{STATE}$|{FROM_CALLS}$)", re.MULTILINE)
+# A pattern that starts with a fixed character is found many times faster.
+_AFTER_HASH = TITLE[1:], *(f"{heading[1:]}$" for heading in (TASK, CONVERSATION, CALLS, STATE, FROM_CALLS))
+_HEADING = re.compile(rf"#(?<![^\n]#)(?={'|'.join(_AFTER_HASH)})", re.MULTILINE)
 
 
 def label(message: Message) -> str:
@@ -53,8 +55,8 @@ def escape(text: str, names: Iterable[str] = ()) -> str:
     if "IDENTITY BLOCK" in text:
         text = _IDENTITY_MARK.sub(r"\\[\1\\]", text)
     if "# " in text:
-        text = _HEADING.sub(r"\\", text)
-    if "\n" in text:
+        text = _HEADING.sub(r"\\#", text)
+    if "\n" in text and ": " in text:
         for name in (*SPEAKER_LABELS.values(), *names):
             text = text.replace(f"\n{name}: ", f"\n{name}\\: ")
     return text

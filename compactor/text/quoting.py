@@ -13,6 +13,15 @@ def quote(chosen: Sequence[Statement], statements: Sequence[Statement], *, marks
     parts: list[str] = []
     before = None
     for statement in chosen:
+        if (
+            before
+            and statement.index == before.index + 1
+            and not (statement.cut_before or before.block or statement.block)
+        ):
+            # Most follow straight on.
+            parts += ["\n" if statement.mark else statement.gap, statement.mark, statement.text]
+            before = statement
+            continue
         skipped = _skipped(statements, statement, -1, before) if before or marks_ends else []
         is_cut = (statement.cut_before and bool(parts or marks_ends)) or _says_something(skipped)
         if before and is_cut and statements[before.index + 1].continues:

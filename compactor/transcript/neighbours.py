@@ -3,7 +3,7 @@
 from itertools import groupby, pairwise
 
 from compactor.text.languages import Lexicon
-from compactor.text.statement import Statement
+from compactor.text.statement import UNSCORED, Statement
 from compactor.transcript.turn import Turn
 
 # In characters. The cheap and sure way to keep a short text's meaning is to keep it whole.
@@ -23,7 +23,8 @@ def may_govern(statement: Statement, lexicon: Lexicon, *, is_opening: bool) -> b
 
 
 def is_frame(statement: Statement) -> bool:
-    return statement.wording.frame > max(FRAMES_FROM, statement.wording.rule, statement.wording.undo)
+    wording = statement.wording
+    return wording.frame > FRAMES_FROM and wording.frame > max(wording.rule, wording.undo)
 
 
 def tie_passages(turn: Turn, lexicon: Lexicon, *, is_dialogue: bool) -> None:
@@ -39,13 +40,26 @@ def tie_passages(turn: Turn, lexicon: Lexicon, *, is_dialogue: bool) -> None:
     else:
         return
     for passage in passages:
-        # In a dialogue whole messages are not cheap, so a statement brings only those that could bear on it.
-        governors = tuple(s for s in passage if _may_govern_others(s, lexicon)) if is_dialogue else passage
-        has_rule = any(statement.wording.rule > MATTERS_FROM for statement in passage)
         for statement in passage:
-            statement.passage = (
-                tuple(s for s in passage if not s.is_question) if is_dialogue and has_rule else governors
-            )
+            statement.passage = passage
+        if is_dialogue:
+            _loosen(passage, lexicon)
+
+
+def _loosen(passage: tuple[Statement, ...], lexicon: Lexicon) -> None:
+    """In a dialogue whole messages are not cheap, so a statement may go without what comes before it.
+
+    What comes after it stays: that may take it back in any words.
+    """
+    governors = {statement for statement in passage if _may_govern_others(statement, lexicon)}
+    for place, statement in enumerate(passage):
+        # An order is obeyed, so it also keeps the sentence before it.
+        start = 0 if statement.mark else place - (statement.wording.rule > MATTERS_FROM)
+        statement.passage = tuple(
+            other
+            for at, other in enumerate(passage)
+            if other in governors or (at >= start and at != place and not other.is_question)
+        )
 
 
 def tie_neighbours(statements: list[Statement], lexicon: Lexicon) -> None:
@@ -89,7 +103,7 @@ def _limits(statement: Statement, lexicon: Lexicon) -> bool:
     wording = statement.wording
     if statement.is_question:
         return False
-    is_limit = max(wording.limit, wording.undo) > max(LIMITS_FROM, wording.rule - 1)
+    is_limit = wording is not UNSCORED and max(wording.limit, wording.undo) > max(LIMITS_FROM, wording.rule - 1)
     return is_limit or lexicon.contrast.opens(statement.text, statement.words)
 
 

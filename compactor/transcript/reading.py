@@ -14,7 +14,7 @@ from compactor.transcript.revisions import Revisions, tie_revisions
 from compactor.transcript.turn import Turn, is_work
 
 # In a dialogue, the user's usual message is at least this long beside the assistant's.
-DIALOGUE_FROM = 0.45
+DIALOGUE_FROM = 0.25
 
 
 @dataclass

@@ -2,8 +2,10 @@
 
 import re
 from functools import cache
+from itertools import filterfalse
 
 from compactor.text.languages import Lexicon, any_of
+from compactor.text.lines import is_finished
 from compactor.text.statement import Statement
 from compactor.transcript.turn import Turn
 
@@ -35,7 +37,7 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
             continue
         if turn.is_users and (picks := _picks(turn, spoken[max(0, place - OPTIONS_WITHIN) : place], lexicon)):
             replies |= picks
-        elif _leans_back(opening, lexicon, is_asked=bool(_questions(before))) or (
+        elif _leans_back(opening, lexicon, is_asked=_may_ask(before)) or (
             turn.is_users and not before.is_users and _is_lone_question(before)
         ):
             replies[opening] = _referents(spoken[max(0, place - 3) : place], opening, lexicon)
@@ -48,10 +50,21 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
     return replies
 
 
+def is_pick(reply: Statement, referent: Statement, lexicon: Lexicon) -> bool:
+    """Whether the reply chooses it from among others, or answers it by its number."""
+    is_option = referent.mark or _OPTION.match(referent.text) or _INLINE_OPTION.search(referent.text.upper())
+    return bool(is_option and (_OPTION.match(reply.mark) or _numbers_in(reply, lexicon)))
+
+
 def _questions(turn: Turn) -> list[Statement]:
     """Those that wait for an answer: any that the user typed, or those that end the assistant's message."""
     recent = turn.statements if turn.is_users else turn.statements[-QUESTION_WITHIN:]
     return [s for s in recent if s.is_question and s.provenance != "pasted" and not s.is_filler][-MOST_QUESTIONS:]
+
+
+def _may_ask(turn: Turn) -> bool:
+    """People often type a question without its mark."""
+    return bool(_questions(turn)) or (turn.is_users and not is_finished(turn.statements[-1].text))
 
 
 def _is_lone_question(turn: Turn) -> bool:
@@ -105,7 +118,7 @@ def _leans_back(statement: Statement, lexicon: Lexicon, *, is_asked: bool = Fals
 
 
 def _subject_words(statement: Statement, lexicon: Lexicon) -> int:
-    return sum(word not in lexicon.no_subject for word in lexicon.telling(statement.text, statement.words))
+    return len(list(filterfalse(lexicon.no_subject.__contains__, lexicon.telling(statement.text, statement.words))))
 
 
 def _referents(earlier: list[Turn], reply: Statement, lexicon: Lexicon) -> list[Statement]:
@@ -126,16 +139,22 @@ def _choosing(lexicon: Lexicon) -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile(rf"(?<![a-z]){any_of(lexicon.phrases('choices'))}", re.IGNORECASE), ordinals
 
 
+def _numbers_in(statement: Statement, lexicon: Lexicon) -> set[str]:
+    """Those that could name an option, in figures, letters or words."""
+    ordinals = _choosing(lexicon)[1]
+    found = {(spaced or unspaced).upper() for spaced, unspaced in _PICK.findall(statement.text)}
+    return found | {ordinals[word] for word in ordinals.keys() & statement.words}
+
+
 def _picks(turn: Turn, earlier: list[Turn], lexicon: Lexicon) -> Replies:
     """Each sentence that picks from a list by number, or answers its item of that number, with the items."""
-    choice, ordinals = _choosing(lexicon)
+    choice = _choosing(lexicon)[0]
     found: Replies = {}
     for place, statement in enumerate(turn.statements[:12]):
         if numbered := _OPTION.match(statement.mark):
             picks, lists = {numbered[1].upper()}, earlier[-1:]
         elif place < 2 and not statement.block and len(statement.text) <= LONGEST_PICK:
-            picks = {(spaced or unspaced).upper() for spaced, unspaced in _PICK.findall(statement.text)}
-            picks |= {ordinals[word] for word in ordinals.keys() & statement.words}
+            picks = _numbers_in(statement, lexicon)
             lists = earlier if picks and (len(statement.words) < BARE_WORDS or choice.search(statement.text)) else []
         else:
             continue

@@ -5,6 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 from functools import cache
 
+from compactor.patterns import lazy_pattern
 from compactor.text.languages import Lexicon, any_of
 from compactor.text.sentences import is_inside_aside
 from compactor.text.statement import Statement
@@ -24,10 +25,10 @@ class Trimmer:
         self.lexicon = lexicon
         openers, preambles = any_of(lexicon.phrases("openers")), any_of(lexicon.phrases("preambles"))
         self._may_open = lexicon.phrase_list("openers", "preambles")
-        self._opening = re.compile(
+        self._opening = lazy_pattern(
             rf"(?:{openers}(?:[,!.]+ +| +[-–—] +|[，、！。]+)|{preambles},? *)+(?=[^\s，。])", re.IGNORECASE
         )
-        self._boundary = re.compile(
+        self._boundary = lazy_pattern(
             rf"[,;，；–—-](?:(?<=,) (?={any_of(lexicon.phrases('joiners'))})|(?<=;) |(?<= [-–—]) "
             rf"|(?<=[，；])(?=[{UNSPACED}]))",
             re.IGNORECASE,
@@ -61,12 +62,13 @@ class Trimmer:
         if len(cuts) == 1 or self.lexicon.unsplittable.found_in(text, statement.words):
             return []
         head, *tails = (text[start:end].rstrip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
-        statement.text, statement.words = head, words(head)
         rest = replace(statement, mark="", continues=True, cut_before=False, needs=(statement,))
-        statement.cut_after = False
+        # Counted from the end, since an opening may have gone.
+        starts = [statement.end - len(text) + cut for cut in cuts[1:]]
+        statement.text, statement.words, statement.end, statement.cut_after = head, words(head), starts[0], False
         return [
-            replace(rest, text=tail, words=words(tail), gap=" " * (text[cut - 1] == " "))
-            for tail, cut in zip(tails, cuts[1:], strict=True)
+            replace(rest, text=tail, words=words(tail), gap=" " * (text[cut - 1] == " "), start=at, end=at + len(tail))
+            for tail, cut, at in zip(tails, cuts[1:], starts, strict=True)
         ]
 
 
@@ -85,7 +87,9 @@ def trim_transcript(transcript: Transcript, spared: Container[Statement]) -> Non
             if statement.block or statement in spared or statement.continues:
                 continue
             trimmer.trim(statement)
+            if not transcript.is_dialogue:
+                continue
             is_plain = max(statement.wording) < MATTERS_FROM and not (statement.is_question or statement.is_lead_in)
-            if transcript.is_dialogue and is_plain and statement not in statement.passage:
+            if is_plain and statement not in statement.passage:
                 turn.statements += trimmer.split_tails(statement)
     transcript.renumber()

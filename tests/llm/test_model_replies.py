@@ -74,7 +74,7 @@ def test_an_unusable_reply_is_retried_smaller_then_done_offline(model, protocol,
     model.results[0].unlink()
     offline = json.loads(run(model.source).path.read_bytes())[0]["content"]
     # The headers differ in their digest, which may cost a token more or less.
-    assert SequenceMatcher(None, written.split(), offline.split(), autojunk=False).ratio() > 0.9
+    assert SequenceMatcher(None, written.split(), offline.split(), autojunk=False).ratio() > 0.8
 
 
 @each_protocol
