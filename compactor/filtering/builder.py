@@ -90,7 +90,7 @@ class ChatBuilder:
         self.remove("attachment", content)
 
     def say_typed(self, text: str, injected: Tags, role: Speaker = "user") -> None:
-        """The user's words, without what the app put among them."""
+        """A speaker's words, without what the app put among them."""
         for tag, piece in injected.split(text):
             if tag:
                 self.remove("injected text", piece)

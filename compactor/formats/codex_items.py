@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from compactor.filtering import ChatBuilder, bare_summary, fields_of, reports_failure
 from compactor.formats.blocks import SYSTEM_ROLES, output_of, text_of
 from compactor.formats.codex_history import Line, meta_of
-from compactor.formats.codex_messages import goal_in, read_developer, read_prompt
+from compactor.formats.codex_messages import goal_in, read_developer, read_prompt, read_reply
 from compactor.formats.codex_scripts import calls_in
 from compactor.formats.fields import as_count, as_dict, as_text, dicts, dig, keyword
 from compactor.formats.responses import read_item
@@ -45,6 +45,9 @@ def read_rollout(record: Any, chat: ChatBuilder) -> None:
             if (stated := goal_in(item)) not in ("", goal):
                 chat.say("user", goal := stated)
             chat.name("assistant", None)
+        elif role == "assistant":
+            chat.begin(time)
+            read_reply(item, chat)
         elif kind == "summary":
             chat.begin(time)
             chat.say("summary", bare_summary(as_text(item.get("message"))))

@@ -1,4 +1,4 @@
-"""Tell the user's words from the app's in the user and developer messages of a Codex rollout."""
+"""Tell what was said from the app's own text in the messages of a Codex rollout."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ _INJECTED = Tags(
     *("user_shell_command", "recommended_plugins", "goal_context", "hook_prompt", r"codex_\w+"),
 )
 _COMMAND = Tags("command")
+# The app has the model list the memories that it used, and hides the list.
+_HIDDEN = Tags("oai-mem-citation")
 _NOTICE = lazy_pattern(
     r"# AGENTS\.md instructions|</?image(?: name=[^>\n]*)?>\Z|Warning: (?:apply_patch was|The maximum number of)"
 )
@@ -33,6 +35,14 @@ def read_developer(item: Line, chat: ChatBuilder) -> None:
             chat.remove("injected text", text)
         else:
             chat.system(text)
+
+
+def read_reply(item: Line, chat: ChatBuilder) -> None:
+    for block in blocks_of(item.get("content")):
+        if block.get("type") == "output_text" and isinstance(text := block.get("text"), str):
+            chat.say_typed(text, _HIDDEN, "assistant")
+        else:
+            read_block(block, "assistant", chat)
 
 
 def read_prompt(item: Line, chat: ChatBuilder, typed: set[str], role: Speaker = "user") -> None:

@@ -235,6 +235,15 @@ def test_a_forked_sub_agent_has_the_users_words_only_from_before_the_fork():
     ]
 
 
+def test_codexs_hidden_memory_citations_are_left_out():
+    cited = (
+        "<oai-mem-citation>\n<citation_entries>\nMEMORY.md:4-9|note=[fonts]\n</citation_entries>\n</oai-mem-citation>"
+    )
+    about = "It ends in an `<oai-mem-citation>` block."
+    lines = rollout(response_message("assistant", f"{about}\n\n{cited}"))
+    assert said(lines) == [("assistant", about)]
+
+
 def test_only_the_users_own_developer_message_is_a_codex_system_prompt():
     labels = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": ["multi_agent.usage_hint"]}}
     lines = rollout(
