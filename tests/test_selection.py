@@ -8,6 +8,11 @@ from support import SAMPLES, assistant, compacted, long_chat, run, summary_of, u
 
 from compactor.summary.parse import parse_summary
 
+MUSING = (
+    "Let me think about what could be going on with that one, since there are a few ways to look at it. "
+    "It is a good thing to ask about, and it is not at all obvious at first sight, so bear with me."
+)
+
 
 @pytest.mark.parametrize("choice", ["yeah let's do 2", "the second one", "go with option 2"])
 def test_a_decision_comes_with_its_option(choice):
@@ -144,11 +149,7 @@ def test_the_goal_and_the_diagnosis_survive_their_plain_words():
 @pytest.mark.parametrize("ratio", ["0.4", "0.2", "0.1"])
 def test_a_question_comes_with_the_best_of_its_answer(ratio):
     question = "Why does the Zanzibar export to `s3://kerguelen-reports` fail every Monday at 04:00?"
-    answer = (
-        "Let me think about what could be going on with that one, since there are a few ways to look at it. "
-        "It is a good thing to ask about, and it is not at all obvious at first sight, so bear with me.\n\n"
-        "The weekly key rotation revokes the token ten minutes before the export ends."
-    )
+    answer = f"{MUSING}\n\nThe weekly key rotation revokes the token ten minutes before the export ends."
     summary = summary_of(around(user(question), assistant(answer)), "--ratio", ratio)
     assert "Zanzibar export" in summary and "key rotation revokes the token" in summary
 
@@ -175,3 +176,23 @@ def test_one_word_in_answer_to_an_agent_that_stopped_to_ask_is_kept():
     chat = around(user("Start."), *call(1, "AskUserQuestion", asking, answered), assistant("Started."))
     summary = summary_of(chat, "--ratio", "0.1")
     assert summary.index(question) < summary.index("Rarely")
+
+
+def what_follows(text, *messages):
+    """At each size that keeps the text."""
+    summaries = [summary_of(around(*messages), "--ratio", ratio) for ratio in ("0.1", "0.2", "0.3", "0.4")]
+    rests = [summary.partition(text)[2] for summary in summaries if text in summary]
+    assert rests
+    return rests
+
+
+def test_a_question_with_no_mark_comes_with_the_best_of_its_answer():
+    question = "We need the Zanzibar export in `s3://kerguelen-reports` by 04:00. why does it fail every Monday"
+    answer = f"{MUSING}\n\nIt is the usual thing that goes on at the start of the week."
+    assert all("the usual thing" in rest for rest in what_follows(question, user(question), assistant(answer)))
+
+
+def test_a_lead_in_comes_with_some_of_what_it_announces():
+    text = f"{MUSING}\n\nThe root cause is twofold:\n- One goes off a little before the other.\n- The other is late."
+    rests = what_follows("is twofold:", user("Go on."), assistant(text))
+    assert all("goes off a little" in rest or "is late" in rest for rest in rests)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from compactor.chat import Message
 from compactor.llm.merging import Merged, merge, sources_of
-from compactor.offline.exchanges import tie_questions
+from compactor.offline.exchanges import tie_to_outcomes
 from compactor.offline.offer import make_offer
 from compactor.offline.roles import bearings
 from compactor.offline.selection import Offer, Selection
@@ -71,5 +71,5 @@ def _offer_with(chosen: list[Statement], merged: Merged, brief: Brief) -> Offer:
         offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
     for statement in merged.lacking:
         offer.weights[statement.index] += LACKING_WEIGHT
-    tie_questions(brief.transcript, offer.weights)
+    tie_to_outcomes(brief.transcript, offer.weights)
     return offer
