@@ -196,3 +196,31 @@ def test_a_lead_in_comes_with_some_of_what_it_announces():
     text = f"{MUSING}\n\nThe root cause is twofold:\n- One goes off a little before the other.\n- The other is late."
     rests = what_follows("is twofold:", user("Go on."), assistant(text))
     assert all("goes off a little" in rest or "is late" in rest for rest in rests)
+
+
+def asked_after_a_list(answer, labels):
+    steps = "The parts are:\n1. A parser.\n2. A Kerguelen planner.\n3. A printer."
+    question = "How should the triggers work?"
+    asking = {"questions": [{"question": question, "options": [{"label": label} for label in labels]}]}
+    answered = f'User has answered your questions: "{question}"="{answer}". You can now continue.'
+    chat = around(user("Start."), assistant(steps), *call(1, "AskUserQuestion", asking, answered), assistant("Right."))
+    return summary_of(chat, "--ratio", "0.1").partition(answer)[0].rpartition("Kerguelen planner")[2]
+
+
+def test_a_number_picks_from_the_options_of_the_agents_question():
+    before = asked_after_a_list("let's do 2", ["By event", "By webhook only", "By hand", "By mail", "By clock"])
+    assert before.index("How should the triggers work?") < before.index("2. By webhook only")
+
+
+def test_a_number_is_not_shown_as_a_pick_from_an_older_list_without_the_question_between():
+    assert "How should the triggers work?" in asked_after_a_list("let's do 2", [])
+
+
+@pytest.mark.parametrize(
+    "answer", ["a mix of 1 and 2 is the thing for us", "Only after at least 2 failed checks of it"]
+)
+def test_an_answer_whose_number_may_be_a_pick_comes_with_the_question_and_all_its_options(answer):
+    before = asked_after_a_list(answer, ["By event", "By hand", "By mail", "By clock"])
+    assert "How should the triggers work?\n1. By event\n2. By hand\n3. By mail\n4. By clock" in before.replace(
+        "\n  ", "\n"
+    )

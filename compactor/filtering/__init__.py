@@ -2,7 +2,7 @@
 
 from compactor.filtering.builder import ChatBuilder
 from compactor.filtering.calls import fields_of
-from compactor.filtering.dialogue import answer_text
+from compactor.filtering.dialogue import answer_text, with_notes
 from compactor.filtering.exits import reports_failure
 from compactor.filtering.handovers import bare_summary, without_closing
 from compactor.filtering.inline import Tags, attributes, inside
@@ -16,5 +16,6 @@ __all__ = [
     "fields_of",
     "inside",
     "reports_failure",
+    "with_notes",
     "without_closing",
 ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.chat import Message
-from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, without_closing
+from compactor.filtering import ChatBuilder, Tags, attributes, bare_summary, inside, with_notes, without_closing
 from compactor.filtering.handovers import split_handover
 from compactor.formats.base import Format, NewChat, session_id
 from compactor.formats.blocks import blocks_of, read_block, read_content, text_block, text_of
@@ -231,10 +231,10 @@ def _read_channel(text: str, chat: ChatBuilder) -> None:
 
 
 def _read_result(block: Line, details: Line, chat: ChatBuilder) -> None:
-    if isinstance(details.get("answers"), dict):
-        chat.result({"answers": details["answers"]}, block.get("tool_use_id"))
-        for annotation in as_dict(details.get("annotations")).values():
-            chat.say("user", dig(annotation, "notes"))
+    if isinstance(answers := details.get("answers"), dict):
+        notes = as_dict(details.get("annotations"))
+        noted = {asked: with_notes(answers.get(asked), dig(notes, asked, "notes")) for asked in answers | notes}
+        chat.result({"answers": noted}, block.get("tool_use_id"))
         return
     read_block(block, "user", chat)
     output = text_of(block.get("content")).removeprefix("Error: ")

@@ -37,6 +37,9 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
             continue
         if turn.is_users and (picks := _picks(turn, spoken[max(0, place - OPTIONS_WITHIN) : place], lexicon)):
             replies |= picks
+        elif turn.is_users and (options := _split_options(before)[1]) and _numbers_in(opening, lexicon):
+            # "A mix of 1 and 2" may name options or not, so the reader gets them all.
+            replies[opening] = [*_questions(before)[-1:], *options]
         elif _leans_back(opening, lexicon, is_asked=_may_ask(before)) or (
             turn.is_users and not before.is_users and _is_lone_question(before)
         ):
@@ -58,7 +61,7 @@ def is_pick(reply: Statement, referent: Statement, lexicon: Lexicon) -> bool:
 
 def _questions(turn: Turn) -> list[Statement]:
     """Those that wait for an answer: any that the user typed, or those that end the assistant's message."""
-    recent = turn.statements if turn.is_users else turn.statements[-QUESTION_WITHIN:]
+    recent = turn.statements if turn.is_users else _split_options(turn)[0][-QUESTION_WITHIN:]
     return [s for s in recent if s.is_question and s.provenance != "pasted" and not s.is_filler][-MOST_QUESTIONS:]
 
 
@@ -68,7 +71,17 @@ def _may_ask(turn: Turn) -> bool:
 
 
 def _is_lone_question(turn: Turn) -> bool:
-    return bool(_questions(turn)) and turn.statements[-1].paragraph <= 1
+    return bool(_questions(turn)) and _split_options(turn)[0][-1].paragraph <= 1
+
+
+def _split_options(turn: Turn) -> tuple[list[Statement], list[Statement]]:
+    """A message up to the numbered options that end it under a question, and those. Most have none."""
+    own, last = turn.statements, turn.statements[-1]
+    above = last.parent
+    if above and _OPTION.match(last.mark) and any(s.is_question and s.paragraph == above.paragraph for s in own):
+        end = above.index - own[0].index + 1
+        return own[:end], [statement for statement in own[end:] if statement.parent is above]
+    return own, []
 
 
 def _last_of_run(spoken: list[Turn], place: int) -> Turn:
@@ -160,7 +173,9 @@ def _picks(turn: Turn, earlier: list[Turn], lexicon: Lexicon) -> Replies:
             continue
         options = (_options(other.statements, picks) for other in reversed(lists) if not other.is_users)
         if picked := next(filter(None, options), None):
-            found[statement] = picked
+            # A question that was asked since that list may be what the number answers.
+            asked = [s for s in _questions(earlier[-1])[-1:] if s.turn > picked[0].turn and not earlier[-1].is_users]
+            found[statement] = picked + asked
     return found
 
 

@@ -35,6 +35,39 @@ def test_a_question_and_its_answer_are_two_messages(record):
     assert said(record)[-2:] == [("assistant", QUESTION), ("user", ANSWER)]
 
 
+NOTED = {"Which font?": ("Serif", "No italics."), "Which size?": ("a bit larger",) * 2, "Which colour?": ("Black", "")}
+
+
+@pytest.mark.parametrize("has_details", [True, False])
+def test_a_note_stays_with_its_own_answer_and_is_said_once(has_details):
+    pairs = (f'"{q}"="{answer}"' + f" user notes: {note}" * bool(note) for q, (answer, note) in NOTED.items())
+    output = f"User has answered your questions: {', '.join(pairs)}. You can now continue."
+    details = {
+        "answers": {question: answer for question, (answer, _) in NOTED.items()},
+        "annotations": {question: {"notes": note} for question, (_, note) in NOTED.items() if note},
+    }
+    lines = chain(
+        ("assistant", use("1", "AskUserQuestion", questions=[{"question": question} for question in NOTED])),
+        ("user", outcome("1", output), {"toolUseResult": details if has_details else None}),
+    )
+    assert [words for role, words in said(lines) if role == "user"] == ["Serif\n\nNo italics.", "a bit larger", "Black"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_listed"),
+    [
+        ("a mix of 1 and 2", True),
+        ("就选2", True),
+        ("Sans 2", False),
+        ("Serif at 12 or 1.5", False),
+        ("7 of them", False),
+    ],
+)
+def test_a_question_has_its_options_if_the_answer_gives_their_number(answer, is_listed):
+    chat = asked("ask_question", answer, question=QUESTION, options=["Serif", "Sans 2"])
+    assert said(chat)[-2] == ("assistant", QUESTION + "\n1. Serif\n2. Sans 2" * is_listed)
+
+
 def test_a_question_to_a_service_is_not_answered_by_the_user():
     assert [role for role, _ in said(asked("ask_question", ANSWER, question=QUESTION, repo="a/b"))] == ["assistant"]
 
