@@ -41,6 +41,7 @@ class ModelDraft:
         favoured = dict.fromkeys([*merged.written, *merged.verbatim, *garbled])
         chosen = [s for s in favoured if not (s.is_lead_in or s in brief.pinning.pinned)]
         offer = _offer_with(chosen, merged, brief)
+        tie_to_outcomes(brief.transcript, offer.weights, spared=texts)
         size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
         turns = brief.transcript.turns
         offer.first += [s for s in bearings(brief) if chosen and turns[s.turn].message.number not in texts]
@@ -71,5 +72,4 @@ def _offer_with(chosen: list[Statement], merged: Merged, brief: Brief) -> Offer:
         offer.bases[statement.index] = WRITTEN_BASE * offer.costs[statement.index]
     for statement in merged.lacking:
         offer.weights[statement.index] += LACKING_WEIGHT
-    tie_to_outcomes(brief.transcript, offer.weights)
     return offer

@@ -1,7 +1,8 @@
 """Keep a question with its answer, and a lead-in with what it announces. Alone, either only raises the matter."""
 
 from collections import defaultdict
-from itertools import groupby
+from collections.abc import Container, Iterator
+from itertools import groupby, repeat
 
 from compactor.fitted import Floats
 from compactor.text.lines import is_finished
@@ -9,24 +10,26 @@ from compactor.text.statement import Statement
 from compactor.transcript import Transcript
 
 
-def tie_to_outcomes(transcript: Transcript, weights: Floats) -> None:
-    _tie_lead_ins(transcript, weights)
-    _tie_questions(transcript, weights)
+def tie_to_outcomes(transcript: Transcript, weights: Floats, spared: Container[int] = ()) -> None:
+    """`spared` numbers the messages that a model has written for. It knew where their outcomes are."""
+    for statement, outcome in (*_lead_ins(transcript, weights), *_questions(transcript, weights)):
+        if transcript.turns[statement.turn].message.number not in spared:
+            statement.need(outcome)
 
 
-def _tie_lead_ins(transcript: Transcript, weights: Floats) -> None:
-    """One that can be chosen for itself, such as "The cause is:", comes to need the weightiest sentence under it."""
+def _lead_ins(transcript: Transcript, weights: Floats) -> Iterator[tuple[Statement, Statement]]:
+    """Each that can be chosen for itself, such as "The cause is:", with the weightiest sentence under it."""
     under: dict[Statement, list[Statement]] = defaultdict(list)
     for statement in transcript.statements:
         if statement.parent and statement.parent.is_lead_in and not statement.block:
             under[statement.parent].append(statement)
     for lead_in, announced in under.items():
         if weights[lead_in.index]:
-            lead_in.need(max(announced, key=lambda statement: weights[statement.index]))
+            yield lead_in, max(announced, key=lambda statement: weights[statement.index])
 
 
-def _tie_questions(transcript: Transcript, weights: Floats) -> None:
-    """Each question of the user's comes to need the weightiest statement of all that the assistant said to it."""
+def _questions(transcript: Transcript, weights: Floats) -> Iterator[tuple[Statement, Statement]]:
+    """Each of the user's, with the weightiest statement of all that the assistant said to it."""
     if transcript.is_dialogue:
         # There, most questions only keep the talk going.
         return
@@ -36,8 +39,7 @@ def _tie_questions(transcript: Transcript, weights: Floats) -> None:
         if is_users:
             questions = list(filter(_asks, said))
         elif questions and said and (own := weights[said[0].index : said[-1].index + 1]).any():
-            for question in questions:
-                question.need(said[own.argmax()])
+            yield from zip(questions, repeat(said[own.argmax()]))
 
 
 def _asks(statement: Statement) -> bool:
