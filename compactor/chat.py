@@ -16,6 +16,8 @@ EventKind = Literal[
 RemovedKind = Literal[
     "tool result", "tool input", "thinking block", "injected text", "attachment", "inactive message", "unknown item"
 ]
+# The name under which a sub-agent's file shows the prompts that no person typed.
+PARENT_AGENT = "parent agent"
 
 
 @dataclass(slots=True)

@@ -7,7 +7,18 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import accumulate
 
-from compactor.chat import Call, CallOutcome, Chat, Event, EventKind, Message, Removed, RemovedKind, Speaker
+from compactor.chat import (
+    PARENT_AGENT,
+    Call,
+    CallOutcome,
+    Chat,
+    Event,
+    EventKind,
+    Message,
+    Removed,
+    RemovedKind,
+    Speaker,
+)
 from compactor.filtering.calls import describe_call, fields_of
 from compactor.filtering.dialogue import answers_in, is_question_tool, spoken_text
 from compactor.filtering.exits import outcome_of
@@ -15,7 +26,6 @@ from compactor.filtering.handovers import split_handover
 from compactor.filtering.inline import Tags, replace_base64, split_thinking
 
 LONGEST_NAME = 40
-PARENT_AGENT = "parent agent"
 PLAN_TOOL = "ExitPlanMode"
 _PLAN_FILE = re.compile(r"has been saved to: (.+)")
 

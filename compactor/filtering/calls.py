@@ -26,7 +26,9 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULT
 # `git commit -m "$(cat <<'EOF'`: the subject on the next line is what matters.
 _HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?['"]?\w+['"]?\n\s*([^\n]*)""")
 # Where a long command is cut, these are still named.
-_PUBLISHING = re.compile(r"(?:^|(?<=[;&|] ))(?:git (?:commit|push|merge|tag)|gh \w+ (?:create|merge))\b[^\n;&|]*", re.M)
+_PUBLISHING = re.compile(
+    r"(?:^|(?<=[;&|] ))(?:git (?:commit|push|merge|tag)|gh \w+ (?:create|merge))\b(?:>&|[^\n;&|])*", re.MULTILINE
+)
 
 
 def describe_call(tool: str, arguments: object, project: str | None) -> Call:

@@ -60,6 +60,9 @@ _CHANNEL = Tags("channel")
 _NOTICE = lazy_pattern(r"\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated[^\n]*")
 _APP_ORIGINS = ("task-notification", "coordinator", "peer")
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
+# What the app says for a user who would rather talk than answer all of its questions.
+_WANTS_TO_CLARIFY = "The user wants to clarify these questions."
+_ANSWERED_SO_FAR = lazy_pattern(r'(?m)^- "(.*)"\n  Answer: (.*(?:\n(?!- ").*)*)')
 # Another agent's words, with a lead-in and advice of the app's around them.
 _FROM_AGENT = lazy_pattern(r"(?:[^\n]{1,100}:\n+)?<(?:teammate|agent|cross-session)-message ")
 _TEAMMATE = Tags("teammate-message")
@@ -240,7 +243,16 @@ def _read_result(block: Line, details: Line, chat: ChatBuilder) -> None:
     output = text_of(block.get("content")).removeprefix("Error: ")
     if block.get("is_error") is not False and output.startswith(_REFUSALS):
         said = output.partition("he user said:")[2].partition("\n\nNote: The user's next message")[0]
-        _read_typed(said.strip(), chat)
+        _read_refusal(said.strip(), chat)
+
+
+def _read_refusal(said: str, chat: ChatBuilder) -> None:
+    if not said.startswith(_WANTS_TO_CLARIFY):
+        _read_typed(said, chat)
+        return
+    chat.remove("injected text", said)
+    for question, answer in _ANSWERED_SO_FAR.findall(said):
+        chat.answered(question, answer)
 
 
 def _read_typed(text: str, chat: ChatBuilder) -> None:

@@ -28,7 +28,7 @@ _ESCAPE_CODE = lazy_pattern(
 # The apps' own lines around an output.
 _WRAPPER = lazy_pattern(
     r"\A(?:(?:Chunk ID|Wall time|Original token count|Total output lines|Command): .*\n|Exit code: \d+\n"
-    r"|Process (?:exited|running) with .*\n)+Output:(?:\n|\Z)"
+    r"|Process (?:exited|running) with .*\n)+Output:(?:\nTotal output lines: \d+)?(?:\n|\Z)"
 )
 _REMINDER = lazy_pattern(r"<system-reminder>(?:.*?</system-reminder>|.*)", re.DOTALL)
 # A tag that opens a line, a chat template's token, and a speaker's label in a Markdown chat.

@@ -68,6 +68,26 @@ def test_a_question_has_its_options_if_the_answer_gives_their_number(answer, is_
     assert said(chat)[-2] == ("assistant", QUESTION + "\n1. Serif\n2. Sans 2" * is_listed)
 
 
+def test_the_apps_words_for_a_user_who_wants_to_talk_are_not_the_users():
+    output = (
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+        "The user wants to clarify these questions.\n    Start by asking.\n\n    Questions asked:\n"
+        f'- "{QUESTION}"\n  Answer: {ANSWER}\n- "Which size?"\n  (No answer provided)'
+    )
+    lines = chain(("assistant", use("1", "AskUserQuestion")), ("user", outcome("1", output, is_error=True)))
+    assert said(lines)[1:] == [("assistant", QUESTION), ("user", ANSWER)]
+
+
+def test_a_codex_plan_is_read_without_its_tags():
+    lines = rollout(response_message("assistant", "<proposed_plan>\n# Fonts\nUse serif.\n</proposed_plan>"))
+    assert [words.strip() for _, words in said(lines)] == ["# Fonts\nUse serif."]
+
+
+def test_a_step_past_the_cut_of_a_long_command_keeps_its_redirection():
+    command = f"echo {'word ' * 50}&& git push 2>&1 | tail -1"
+    assert said([assistant(use("1", command=command)), user(outcome("1", "ok"))])[0][1].endswith("; git push 2>&1]")
+
+
 def test_a_question_to_a_service_is_not_answered_by_the_user():
     assert [role for role, _ in said(asked("ask_question", ANSWER, question=QUESTION, repo="a/b"))] == ["assistant"]
 
