@@ -230,6 +230,19 @@ def test_the_state_is_built_from_the_calls_and_outlives_a_round():
     assert STATE in first[0]["content"] and STATE in compacted([*first, *long_chat(seed=3)])[0]["content"]
 
 
+def test_a_commit_on_another_branch_is_shown_with_that_branch():
+    chat = [*session(), *bash(9, "git checkout main", "Switched to branch 'main'")]
+    assert "- Branch: `main`\n- Last commit: `[fix/lookup] 1a2b3c4 Filter`" in state_of(chat_of(chat), 500).render()
+
+
+@pytest.mark.parametrize(
+    "command", ["git add . && git rebase --continue", "git cherry-pick 9f8e7d6", "git reset --hard @~"]
+)
+def test_a_commit_that_may_have_been_rewritten_is_not_shown_as_the_last(command):
+    state = state_of(chat_of([*session(), *bash(9, command, "Done")]), 500).render()
+    assert "commit" not in state and "- Edited: `session/late.go`" in state
+
+
 def test_tasks_that_the_work_left_behind_are_not_shown_as_open():
     assert (
         "Open tasks"

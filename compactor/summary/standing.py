@@ -13,7 +13,7 @@ from compactor.summary.history import History, relative_to
 from compactor.summary.outputs import cleaned, excerpt
 from compactor.summary.redaction import find_secrets
 from compactor.summary.state import Fact, State, Topic
-from compactor.text.effects import checks_in, commits
+from compactor.text.effects import checks_in, commits, moves_head
 from compactor.text.error_lines import error_lines
 from compactor.text.sentences import CUT
 from compactor.tokens import count_tokens
@@ -94,7 +94,7 @@ class _Ledger:
         earlier = history.earlier.state if history.earlier else State()
         self._facts: dict[Topic, dict[str, Fact]] = {topic: {} for topic in MOST}
         self._last_runs: dict[str, Call] = {}
-        self._project = history.project
+        self._project, self._committed_on = history.project, ""
         for fact in earlier.facts:
             self._add(fact)
         self.cut = set(earlier.cut)
@@ -124,6 +124,9 @@ class _Ledger:
         facts = list(self._facts[topic].values())
         if topic == "Last run of each check":
             facts = list(dict.fromkeys(map(self._with_verdict, facts)))
+        elif topic == "Last commit" and self._committed_on and self._committed_on not in self._facts["Branch"]:
+            # It would pass for a commit on the present branch.
+            facts = [fact._replace(text=f"[{self._committed_on}] {fact.text}") for fact in facts]
         return facts if topic == "Open tasks" else facts[::-1]
 
     def _with_verdict(self, fact: Fact) -> Fact:
@@ -191,8 +194,18 @@ class _Ledger:
                 text = " ".join(made[-1][1:]) if made else command[0] if command else call.target
                 self._set(Fact("Last commit", text, number))
                 self._clear("Edited", "Edited since that commit")
+                self._committed_on = made[-1][0] if made else ""
+        if moves_head(call.target):
+            self._forget_commit()
         if branches:
             self._set(Fact("Branch", branches[-1]))
+
+    def _forget_commit(self) -> None:
+        """Its hash may be gone, and the edits since may be committed."""
+        for fact in self._facts["Edited since that commit"].values():
+            self._add(fact._replace(topic="Edited"))
+        self.cut.update(["Edited"] * ("Edited since that commit" in self.cut))
+        self._clear("Last commit", "Edited since that commit")
 
     def _read_event(self, kind: EventKind, text: str, number: int) -> None:
         if kind == "report":

@@ -47,6 +47,7 @@ _CHECK = lazy_pattern(
 )
 _FIXES = lazy_pattern(r"--(?:fix|write|update)")
 _COMMIT = lazy_pattern(r"git(?: -[cC] \S+)* commit(?:\s|$)(?!.*--dry-run)")
+_MOVES_HEAD = lazy_pattern(r"git(?: -[cC] \S+)* (?:rebase|cherry-pick|revert|am|merge|reset --(?:hard|soft))(?:\s|$)")
 # A script that is longer than this is not read to its end.
 LONGEST_COMMAND = 4000
 
@@ -74,6 +75,11 @@ def checks_in(command: str) -> list[str]:
 
 def commits(command: str) -> bool:
     return "commit" in command and any(map(_COMMIT.match, _parts(command)))
+
+
+def moves_head(command: str) -> bool:
+    """Whether it may make, rewrite or drop commits by other means than `git commit`."""
+    return any(map(_MOVES_HEAD.match, _parts(command)))
 
 
 def _command_effect(command: str) -> Effect:
