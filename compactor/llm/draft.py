@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from compactor.chat import Message
 from compactor.llm.merging import Merged, merge, sources_of
-from compactor.offline.exchanges import tie_to_outcomes
+from compactor.offline.exchanges import outcomes
 from compactor.offline.offer import make_offer
 from compactor.offline.roles import bearings
 from compactor.offline.selection import Offer, Selection
@@ -41,9 +41,12 @@ class ModelDraft:
         favoured = dict.fromkeys([*merged.written, *merged.verbatim, *garbled])
         chosen = [s for s in favoured if not (s.is_lead_in or s in brief.pinning.pinned)]
         offer = _offer_with(chosen, merged, brief)
-        tie_to_outcomes(brief.transcript, offer.weights, spared=texts)
-        size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
         turns = brief.transcript.turns
+        for statement, outcome in outcomes(brief.transcript, offer.weights):
+            # Where the model passed over an outcome, the chat's longer wording would only push out what it chose.
+            if outcome in self._written or turns[statement.turn].message.number not in texts:
+                statement.need(outcome)
+        size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
         offer.first += [s for s in bearings(brief) if chosen and turns[s.turn].message.number not in texts]
         if size <= FITS * brief.tokens:
             # The user's go first, then those that bring least of the chat's own, longer wording with them.

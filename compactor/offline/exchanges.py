@@ -1,20 +1,19 @@
-"""Keep a question with its answer, and a lead-in with what it announces. Alone, either only raises the matter."""
+"""Keep a question, a lead-in or open work with its outcome. Alone, each only raises the matter."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from itertools import groupby, repeat
+from collections.abc import Iterator
+from itertools import chain, groupby, repeat
 
 from compactor.fitted import Floats
+from compactor.offline.roles import open_work
 from compactor.text.lines import is_finished
 from compactor.text.statement import Statement
-from compactor.transcript import Transcript
+from compactor.transcript import Transcript, Turn
 
 
-def tie_to_outcomes(transcript: Transcript, weights: Floats, spared: Container[int] = ()) -> None:
-    """`spared` numbers the messages that a model has written for. It knew where their outcomes are."""
-    for statement, outcome in (*_lead_ins(transcript, weights), *_questions(transcript, weights)):
-        if transcript.turns[statement.turn].message.number not in spared:
-            statement.need(outcome)
+def outcomes(transcript: Transcript, weights: Floats) -> Iterator[tuple[Statement, Statement]]:
+    """Each such statement, with the one that it should need."""
+    return chain(_lead_ins(transcript, weights), _questions(transcript, weights), _open_work(transcript))
 
 
 def _lead_ins(transcript: Transcript, weights: Floats) -> Iterator[tuple[Statement, Statement]]:
@@ -40,6 +39,14 @@ def _questions(transcript: Transcript, weights: Floats) -> Iterator[tuple[Statem
             questions = list(filter(_asks, said))
         elif questions and said and (own := weights[said[0].index : said[-1].index + 1]).any():
             yield from zip(questions, repeat(said[own.argmax()]))
+
+
+def _open_work(transcript: Transcript) -> Iterator[tuple[Statement, Statement]]:
+    """What an app's summary lists as still to do, with the opening of the answer that the assistant then came to."""
+    for place, own in groupby(open_work(transcript), key=lambda statement: statement.turn):
+        later = (turn for turn in transcript.turns[place + 1 :] if not (turn.is_users or turn.message.calls))
+        if answer := next(filter(None, map(Turn.opening, later)), None):
+            yield from zip(own, repeat(answer))
 
 
 def _asks(statement: Statement) -> bool:

@@ -33,7 +33,7 @@ def least_worths(brief: Brief) -> Iterator[tuple[Statement, float]]:
     transcript = brief.transcript
     for statement in (*bearings(brief), *_picks(transcript)):
         yield statement, SURE
-    for statement in _open_work(transcript):
+    for statement in open_work(transcript):
         yield statement, OPEN_WORK
     for statement, odds in brief.pinning.possible.items():
         yield statement, SURE - RULE_DOUBT * (PINNED_FROM - odds)
@@ -62,7 +62,7 @@ def _governors_of_what_is_shown(brief: Brief) -> Iterator[Statement]:
             yield from (*statement.needs, *statement.passage)
     for turn in transcript.turns:
         for statement in turn.statements if turn.kind == "following" else ():
-            yield from transcript.replies.get(statement, ())
+            yield from (need for need in statement.needs if need.turn < statement.turn)
 
 
 def _picks(transcript: Transcript) -> Iterator[Statement]:
@@ -84,7 +84,7 @@ def _retractions(transcript: Transcript) -> Iterator[tuple[Statement, float]]:
         yield statement, SURE - RETRACTION_DOUBT * max(0, sure - statement.wording.undo)
 
 
-def _open_work(transcript: Transcript) -> Iterator[Statement]:
+def open_work(transcript: Transcript) -> Iterator[Statement]:
     """What an app's own summary lists as still to do."""
     for turn in transcript.turns:
         if turn.message.role == "summary" and turn.is_summarised:

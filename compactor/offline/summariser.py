@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from compactor.chat import Message
-from compactor.offline.exchanges import tie_to_outcomes
+from compactor.offline.exchanges import outcomes
 from compactor.offline.offer import make_offer
 from compactor.offline.selection import Selection
 from compactor.room import resize
@@ -23,7 +23,8 @@ class OfflineDraft:
         self._transcript = brief.transcript
         trim_transcript(brief.transcript, spared=brief.pinning.rule_like)
         offer = make_offer(brief)
-        tie_to_outcomes(brief.transcript, offer.weights)
+        for statement, outcome in outcomes(brief.transcript, offer.weights):
+            statement.need(outcome)
         self._selection = Selection(offer)
 
     def within(self, tokens: int) -> list[Message]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from compactor.chat import Message
+from compactor.chat import PARENT_AGENT, Message
 from compactor.summary.budget import LAST_TURNS_SHARE, UNANSWERED_SHARE, Budget
 from compactor.summary.identity import take_blocks
 from compactor.summary.markup import ACKNOWLEDGEMENT
@@ -130,6 +130,9 @@ def exchanges_of(messages: list[Message]) -> list[Exchange]:
                 exchanges.append(([], None))
             exchanges[-1][0].append(message)
             is_open = True
+        elif message.name == PARENT_AGENT:
+            # A forked sub-agent's answers are not to the requests that it inherited.
+            exchanges, is_open = [], False
         elif exchanges:
             is_working = any(call.kind != "plan" and not call.ends_turn for call in message.calls)
             if message.text or is_working:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from compactor.text.sentences import COLONS, CUT
+from compactor.text.sentences import COLONS, CUT, QUESTION_MARKS
 
+# Every bullet is written as "-", so "+" is none: it marks a line that a diff adds.
 _MARK = re.compile(
-    r"(?P<indent>[ \t]*)(?:(?P<heading>#{1,6}) +|(?P<bullet>[-*+•–—◦▪‣] +|[・•●])"
+    r"(?P<indent>[ \t]*)(?:(?P<heading>#{1,6}) +|(?P<bullet>[-*•–—◦▪‣] +|[・•●])"
     r"|(?P<number>(?:\d{1,3}[.)]|\(\d{1,2}\)|[a-zA-Z]\)) +|\d{1,2}[、）]))?"
 )
 _FINISHED = re.compile(r"""[.!?؟।。！？…]["'”’»)\]*`」』）]{0,4}$""")
@@ -80,7 +81,8 @@ def _unmarked(raw: str) -> tuple[str, int, str, int]:
 
 
 def _is_bold(text: str) -> bool:
-    return text.startswith("**") and text.endswith(("**", "**:")) and text.count("**") == 2 and not is_finished(text)
+    is_whole = text.startswith("**") and text.endswith(("**", "**:")) and text.count("**") == 2
+    return is_whole and (not is_finished(text) or text[:-2].endswith(QUESTION_MARKS))
 
 
 def _goes_on(before: str, text: str) -> bool:

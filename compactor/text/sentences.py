@@ -15,6 +15,8 @@ _ABBREVIATION = re.compile(
 # German writes "am 3. Mai".
 _ORDINAL = re.compile(r"\b(?:am|vom|zum|dem|den|der|bis|ab|im) \d\d?\. $")
 _BRACKETS = (("(", ")"), ("“", "”"), ("«", "»"), ("「", "」"), ("（", "）"))
+# After a quotation or a bracket, the sentence around it may go on.
+_CLOSERS = frozenset("\"'”’»)")
 # A quotation or bracket that stays open for longer than this was never meant to close.
 LONGEST_ASIDE = 300
 
@@ -30,6 +32,8 @@ def split_sentences(line: str) -> list[str]:
             if is_inside_aside(sentence) or (
                 boundary[0][0] == "." and _ABBREVIATION.search(sentence, len(sentence) - 9)
             ):
+                continue
+            if boundary[0][1:2] in _CLOSERS and line[end : end + 1].islower():
                 continue
             if boundary[0] == ". " and sentence[-3:-2].isdigit() and _ORDINAL.search(sentence[-12:]):
                 continue

@@ -70,7 +70,7 @@ def tie_neighbours(statements: list[Statement], lexicon: Lexicon) -> None:
         is_near = before.paragraph == after.paragraph
         is_limit = _limits(after, lexicon)
         limited = [before] if is_near or not is_limit else _list_ending_with(said, place)
-        if is_limit or lexicon.pronoun.opens(after.text, after.words):
+        if is_limit or _leans_on(before, after, lexicon):
             after.need(limited[-1])
         if is_limit and not after.is_lead_in:
             for statement in limited:
@@ -105,6 +105,15 @@ def _limits(statement: Statement, lexicon: Lexicon) -> bool:
         return False
     is_limit = wording is not UNSCORED and max(wording.limit, wording.undo) > max(LIMITS_FROM, wording.rule - 1)
     return is_limit or lexicon.contrast.opens(statement.text, statement.words)
+
+
+def _leans_on(before: Statement, after: Statement, lexicon: Lexicon) -> bool:
+    """As do "It failed.", "I'd rather you didn't" and a "No" to the speaker's own question."""
+    text, found = after.text, after.words
+    is_cut_short = bool(found) and found[-1] in lexicon.negations.spaced
+    return (
+        is_cut_short or lexicon.pronoun.opens(text, found) or (before.is_question and lexicon.reply.opens(text, found))
+    )
 
 
 def _is_fragment(statement: Statement, lexicon: Lexicon) -> bool:

@@ -11,6 +11,7 @@ from compactor.transcript.neighbours import may_govern, tie_neighbours, tie_pass
 from compactor.transcript.pasting import mark_provenance
 from compactor.transcript.replies import Replies, tie_replies
 from compactor.transcript.revisions import Revisions, tie_revisions
+from compactor.transcript.series import tie_series
 from compactor.transcript.turn import Turn, is_work
 
 # In a dialogue, the user's usual message is at least this long beside the assistant's.
@@ -50,6 +51,7 @@ def read_transcript(turns: list[Turn], room: int = LONGEST_STATEMENT) -> Transcr
     for turn in turns:
         tie_passages(turn, lexicon, is_dialogue=is_dialogue)
         tie_neighbours(turn.statements, lexicon)
+        tie_series(turn.statements, lexicon)
     replies = tie_replies(turns, lexicon, is_dialogue=is_dialogue)
     return Transcript(turns, statements, lexicon, is_dialogue, replies, tie_revisions(turns, lexicon))
 

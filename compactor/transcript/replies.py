@@ -19,6 +19,8 @@ LONGEST_PICK = LONGEST_VERDICT = 120
 QUESTION_WITHIN, OPTIONS_WITHIN = 4, 6
 MOST_QUESTIONS = 3
 LONGEST_REACTION = 60
+# The share of its words that a request keeps when it is typed again.
+RETYPED = 0.6
 
 _PICK = re.compile(
     r"(?<![\w.,:$-])#?([1-9]|[A-E]|(?<=ption )[a-e]|(?<=do )[b-e])(?![\w%:-]|[.,]\d)"
@@ -33,7 +35,11 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
     replies: Replies = {}
     for place in range(1, len(spoken)):
         turn, before = spoken[place], spoken[place - 1]
-        if turn.speaker == before.speaker or not (opening := turn.opening()):
+        if not (opening := turn.opening()):
+            continue
+        if turn.speaker == before.speaker:
+            for statement in before.statements if turn.is_users and _retypes(turn, before) else ():
+                statement.need(opening)
             continue
         if turn.is_users and (picks := _picks(turn, spoken[max(0, place - OPTIONS_WITHIN) : place], lexicon)):
             replies |= picks
@@ -44,8 +50,10 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
             turn.is_users and not before.is_users and _is_lone_question(before)
         ):
             replies[opening] = _referents(spoken[max(0, place - 3) : place], opening, lexicon)
-        elif turn.is_users and len(turn.statements) > 1 and len(turn.message.text) <= LONGEST_REACTION:
-            # "I love it. Always do that."
+        elif (
+            turn.is_users and len(turn.message.text) <= LONGEST_REACTION and (turn.statements[1:] or _questions(before))
+        ):
+            # "I love it. Always do that.", or a few words after a question.
             opening.need(*_referents([before], opening, lexicon))
         _tie_answer(_questions(before), turn if turn.is_users else _last_of_run(spoken, place), lexicon, is_dialogue)
     for reply, referents in replies.items():
@@ -57,6 +65,12 @@ def is_pick(reply: Statement, referent: Statement, lexicon: Lexicon) -> bool:
     """Whether the reply chooses it from among others, or answers it by its number."""
     is_option = referent.mark or _OPTION.match(referent.text) or _INLINE_OPTION.search(referent.text.upper())
     return bool(is_option and (_OPTION.match(reply.mark) or _numbers_in(reply, lexicon)))
+
+
+def _retypes(turn: Turn, before: Turn) -> bool:
+    """Whether the user stopped the assistant, and sent the request again in other words."""
+    old, new = ({word for statement in own.statements for word in statement.words} for own in (before, turn))
+    return turn.message.number == before.message.number + 1 and len(old & new) >= RETYPED * len(old)
 
 
 def _questions(turn: Turn) -> list[Statement]:
@@ -140,9 +154,11 @@ def _referents(earlier: list[Turn], reply: Statement, lexicon: Lexicon) -> list[
         return asked[-1:]
     said = [statement for statement in earlier[-1].statements[-QUESTION_WITHIN:] if not statement.is_filler]
     found = _questions(earlier[-1])[-1:] or said[-1:]
-    if found and found[0] in said[1:] and _leans_back(found[0], lexicon):
-        # "Shall I go ahead?"
-        return [said[said.index(found[0]) - 1], *found]
+    if found and found[0] in said[1:]:
+        previous = said[said.index(found[0]) - 1]
+        # "Shall I go ahead?", or "Or shall I wait?"
+        if previous.is_question or _leans_back(found[0], lexicon):
+            return [previous, *found]
     return found
 
 

@@ -17,7 +17,8 @@ from compactor.transcript.reading import Transcript
 SHORTEST_CLAUSE, SHORTEST_UNSPACED_CLAUSE = 24, 3
 
 _BOLD = re.compile(r"\*\*(?<![\w/*]\*\*)(?=[^\s*/])([^*\n]{1,200})(?<=[^\s/])\*\*")
-_LINK_TO_ITSELF = re.compile(r"\[`?([^\]`\n]{3,200})`?\]\((\S{0,200}?\1[^\s)]{0,20})\)")
+# Its label is a path or an address. A word is part of the sentence.
+_LINK_TO_ITSELF = re.compile(r"\[`?(?=[^\]\s]{0,200}[./]\w)([^\]`\n]{3,200})`?\]\((\S{0,200}?\1[^\s)]{0,20})\)")
 
 
 class Trimmer:
