@@ -77,7 +77,7 @@ def choose_last_turns(messages: list[Message], budget: Budget, shorten: Shorten)
     exchanges = exchanges_of(messages)[-EXCHANGES:]
     tokens = int(budget.tokens * LAST_TURNS_SHARE) if budget.has_headings else 0
     if not (request := unanswered_request(messages)):
-        return LastTurns(_text_only(_fitting(exchanges, tokens)))
+        return LastTurns([] if _is_delegated(messages) else _text_only(_fitting(exchanges, tokens)))
     asked_before = exchanges.pop()[0][:-1]
     size, limit = count_tokens(request.text), int(budget.tokens * UNANSWERED_SHARE)
     if size > limit:
@@ -97,6 +97,12 @@ def unanswered_request(messages: list[Message]) -> Message | None:
 
 def is_for_the_app(message: Message) -> bool:
     return message.role == "user" and len(message.text) < 200 and bool(_FOR_THE_APP.fullmatch(message.text.strip()))
+
+
+def _is_delegated(messages: list[Message]) -> bool:
+    """A forked sub-agent's last answer is to its parent, and not to the request that it inherited."""
+    prompts = [message for message in messages if message.role == "user" or message.name == PARENT_AGENT]
+    return bool(prompts) and prompts[-1].role != "user"
 
 
 def _last_spoken(messages: list[Message], count: int) -> list[Message]:
@@ -130,9 +136,6 @@ def exchanges_of(messages: list[Message]) -> list[Exchange]:
                 exchanges.append(([], None))
             exchanges[-1][0].append(message)
             is_open = True
-        elif message.name == PARENT_AGENT:
-            # A forked sub-agent's answers are not to the requests that it inherited.
-            exchanges, is_open = [], False
         elif exchanges:
             is_working = any(call.kind != "plan" and not call.ends_turn for call in message.calls)
             if message.text or is_working:
