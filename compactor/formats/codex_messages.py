@@ -17,7 +17,8 @@ _INJECTED = Tags(
 _COMMAND = Tags("command")
 # The app has the model list the memories that it used, and hides the list.
 _HIDDEN = Tags("oai-mem-citation")
-_PLAN_TAG = lazy_pattern(r"^</?proposed_plan>$\n?", re.MULTILINE)
+# Lines that the app turns into a frame or a button.
+_MARKUP = lazy_pattern(r"^(?:</?proposed_plan>|::git-[a-z-]+\{.*\})$\n?", re.MULTILINE)
 _NOTICE = lazy_pattern(
     r"# AGENTS\.md instructions|</?image(?: name=[^>\n]*)?>\Z|Warning: (?:apply_patch was|The maximum number of)"
 )
@@ -41,7 +42,7 @@ def read_developer(item: Line, chat: ChatBuilder) -> None:
 def read_reply(item: Line, chat: ChatBuilder) -> None:
     for block in blocks_of(item.get("content")):
         if block.get("type") == "output_text" and isinstance(text := block.get("text"), str):
-            chat.say_typed(_PLAN_TAG.sub("", text), _HIDDEN, "assistant")
+            chat.say_typed(_MARKUP.sub("", text), _HIDDEN, "assistant")
         else:
             read_block(block, "assistant", chat)
 

@@ -78,8 +78,9 @@ def test_the_apps_words_for_a_user_who_wants_to_talk_are_not_the_users():
     assert said(lines)[1:] == [("assistant", QUESTION), ("user", ANSWER)]
 
 
-def test_a_codex_plan_is_read_without_its_tags():
-    lines = rollout(response_message("assistant", "<proposed_plan>\n# Fonts\nUse serif.\n</proposed_plan>"))
+def test_a_codex_reply_is_read_without_its_markup():
+    reply = '<proposed_plan>\n# Fonts\nUse serif.\n</proposed_plan>\n::git-push{cwd="/srv/shop" branch="fonts"}'
+    lines = rollout(response_message("assistant", reply))
     assert [words.strip() for _, words in said(lines)] == ["# Fonts\nUse serif."]
 
 
