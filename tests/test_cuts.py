@@ -2,7 +2,7 @@
 
 import pytest
 from app_files import claude_line
-from fault_support import around, identity, said
+from fault_support import around, call, identity, said
 from support import assistant, compacted, long_chat, summary_of, user
 
 PADDING = "There is more than one way to look at a thing like this, and it is as well to go over it slowly. " * 3
@@ -63,6 +63,12 @@ def test_a_few_words_after_a_question_come_with_it():
     asking = assistant(f"{FACT}\n\n{PADDING}\n\n{PADDING}\n\nDo you want a long entry for it or a short one?")
     chat = around(user("Go on."), asking, user("Zbigniew wants 12 Kerguelen lines in `NEWS.md`"), assistant("Good."))
     assert all("a long entry for it" in summary for summary in summaries_with("12 Kerguelen lines", chat))
+
+
+def test_a_step_that_opens_with_a_pronoun_comes_with_the_step_before():
+    found = "It is called 412 times for each file in `kerguelen/feed.py`, so the Zanzibar walk is slow."
+    steps = assistant("Let me have a look at the helper."), *call(1, "Read", {"file_path": "a.py"}), assistant(found)
+    assert all("look at the helper" in summary for summary in summaries_with(found, around(user("Go on."), *steps)))
 
 
 def test_a_request_that_was_typed_again_does_not_stand_alone():

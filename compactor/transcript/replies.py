@@ -38,8 +38,7 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
         if not (opening := turn.opening()):
             continue
         if turn.speaker == before.speaker:
-            for statement in before.statements if turn.is_users and _retypes(turn, before) else ():
-                statement.need(opening)
+            _tie_to_own(opening, turn, before, lexicon)
             continue
         if turn.is_users and (picks := _picks(turn, spoken[max(0, place - OPTIONS_WITHIN) : place], lexicon)):
             replies |= picks
@@ -65,6 +64,15 @@ def is_pick(reply: Statement, referent: Statement, lexicon: Lexicon) -> bool:
     """Whether the reply chooses it from among others, or answers it by its number."""
     is_option = referent.mark or _OPTION.match(referent.text) or _INLINE_OPTION.search(referent.text.upper())
     return bool(is_option and (_OPTION.match(reply.mark) or _numbers_in(reply, lexicon)))
+
+
+def _tie_to_own(opening: Statement, turn: Turn, before: Turn, lexicon: Lexicon) -> None:
+    """Two messages in a row of one speaker's."""
+    if lexicon.pronoun.opens(opening.text, opening.words):
+        # An agent's "They are unused." goes on from its last step.
+        opening.need(before.statements[-1])
+    for statement in before.statements if turn.is_users and _retypes(turn, before) else ():
+        statement.need(opening)
 
 
 def _retypes(turn: Turn, before: Turn) -> bool:
