@@ -1,7 +1,9 @@
 """A model's checked entries at any size: cut down if they are too long, and filled up with the chat's own words."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate
 
 from compactor.chat import Message
 from compactor.llm.merging import Merged, merge, sources_of
@@ -18,6 +20,8 @@ from compactor.transcript.trimming import trim_transcript
 WRITTEN_WEIGHT, LACKING_WEIGHT = 1.5, 1.0
 # A text that takes no more than this of the room is taken first. A longer one competes by its worth.
 FITS = 1.1
+# Of the room, what rules that are not pinned and the like may take before the model's text.
+OBLIGATORY_SHARE = 0.25
 # In rare words, for each of its tokens.
 WRITTEN_BASE = 0.3
 
@@ -46,15 +50,17 @@ class ModelDraft:
             # Where the model passed over an outcome, the chat's longer wording would only push out what it chose.
             if outcome in self._written or turns[statement.turn].message.number not in texts:
                 statement.need(outcome)
-        size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
         offer.first += [s for s in bearings(brief) if chosen and turns[s.turn].message.number not in texts]
+        size = sum(offer.costs[s.index] for s in chosen) + brief.label_tokens * len(texts)
         if size <= FITS * brief.tokens:
-            # The user's go first, then those that bring least of the chat's own, longer wording with them.
-            offer.first += sorted(chosen, key=lambda s: (not turns[s.turn].is_users, self._quoted_tokens(s, offer)))
+            ranked = sorted(chosen, key=lambda statement: self._rank(statement, offer))
+            offer.first = _interleaved(offer.first, ranked, offer, brief.tokens)
         self._selection = Selection(offer)
 
-    def _quoted_tokens(self, statement: Statement, offer: Offer) -> int:
-        return sum(offer.costs[s.index] for s in (statement, *statement.needs) if s not in self._written)
+    def _rank(self, statement: Statement, offer: Offer) -> tuple[int, float]:
+        """What takes most of the chat's own, longer wording goes last, and then what is worth least."""
+        quoted = sum(offer.costs[s.index] for s in (statement, *statement.needs) if s not in self._written)
+        return quoted, -offer.weights[statement.index]
 
     def within(self, tokens: int) -> list[Message]:
         chosen, turns = set(self._selection.within(tokens)), self._transcript.turns
@@ -76,3 +82,10 @@ def _offer_with(chosen: list[Statement], merged: Merged, brief: Brief) -> Offer:
     for statement in merged.lacking:
         offer.weights[statement.index] += LACKING_WEIGHT
     return offer
+
+
+def _interleaved(obligatory: list[Statement], chosen: list[Statement], offer: Offer, tokens: int) -> list[Statement]:
+    """A chat that is nearly all decisions would leave no room for the model, which has read them too."""
+    costs = (sum(offer.costs[member.index] for member in (s, *s.needs, *s.passage)) for s in obligatory)
+    sure = bisect_right(list(accumulate(costs)), tokens * OBLIGATORY_SHARE)
+    return [*obligatory[:sure], *chosen, *obligatory[sure:]]

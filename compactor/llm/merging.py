@@ -17,6 +17,7 @@ from compactor.text.walker import split_statements
 from compactor.transcript import Transcript, Turn
 from compactor.transcript.claims import Effect
 from compactor.transcript.neighbours import tie_neighbours
+from compactor.transcript.replies import SHORT_REPLY_WORDS, leans_back
 
 # Shares of a statement's telling words: that another must have to stand for it, and to be all that it is made of.
 MOST_OF, ALL_OF = 0.5, 0.7
@@ -128,9 +129,13 @@ class _Merger:
         """`chosen` has the places of the turns that the model has an entry for."""
         for statement, sources in self._sources.items():
             is_users = self.transcript.turns[statement.turn].is_users
+            # The model is asked to make each entry clear alone, and mostly does.
+            is_clear = len(statement.words) > SHORT_REPLY_WORDS or not leans_back(statement, self.lexicon)
             for source in sources:
                 governors = (*source.needs, *(source.passage if is_users else ()))
-                statement.need(*(other for other in governors if self._still_governs(other, source, is_users)))
+                wanted = (other for other in governors if not (is_clear and other.turn < source.turn))
+                statement.need(*(other for other in wanted if self._still_governs(other, source, is_users)))
+        self._shorten_chains()
         for statement in self.transcript.statements:
             needs, statement.needs = statement.needs, ()
             for need in needs:
@@ -140,9 +145,28 @@ class _Merger:
                     statement.need(self._stand_in(need, statement))
             statement.passage = tuple(self._stand_ins.get(member, member) for member in statement.passage)
 
+    def _shorten_chains(self) -> None:
+        """The chat's own statements that the model's choices bring along would bring more, and crowd those out.
+
+        So they keep what qualifies them, but not the rest of their passage, or what they in turn reply to.
+        """
+        turns = self.transcript.turns
+        following = (statement for turn in turns if turn.kind == "following" for statement in turn.statements)
+        chosen = dict.fromkeys([*self.merged.written, *self.merged.verbatim, *following])
+        waiting, seen = list(chosen), set(chosen)
+        for statement in waiting:
+            if statement not in self.rules and turns[statement.turn].kind == "new":
+                is_users = turns[statement.turn].is_users
+                near = [other for other in statement.passage if self._still_governs(other, statement, is_users)]
+                statement.needs = tuple(n for n in statement.needs if statement in chosen or n.turn >= statement.turn)
+                statement.need(*near)
+                statement.passage = ()
+            waiting += [need for need in statement.needs if need not in seen]
+            seen.update(statement.needs)
+
     def _still_governs(self, governor: Statement, source: Statement, is_users: bool) -> bool:
         """The model has its own ways to name a subject, but may not leave out what qualifies."""
-        is_parent_item = bool(governor.mark.strip("# ") and source.mark)
+        is_parent_item = bool(governor.mark and source.mark) and not governor.is_lead_in
         if governor in self._stand_ins or (governor is source.parent and (is_users or is_parent_item)):
             return True
         is_qualifier = max(governor.wording[1:]) > GOVERNS_FROM and (is_users or not governor.is_lead_in)

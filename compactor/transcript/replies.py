@@ -45,7 +45,7 @@ def tie_replies(turns: list[Turn], lexicon: Lexicon, *, is_dialogue: bool) -> Re
         elif turn.is_users and (options := _split_options(before)[1]) and _numbers_in(opening, lexicon):
             # "A mix of 1 and 2" may name options or not, so the reader gets them all.
             replies[opening] = [*_questions(before)[-1:], *options]
-        elif _leans_back(opening, lexicon, is_asked=_may_ask(before)) or (
+        elif leans_back(opening, lexicon, is_asked=_may_ask(before)) or (
             turn.is_users and not before.is_users and _is_lone_question(before)
         ):
             replies[opening] = _referents(spoken[max(0, place - 3) : place], opening, lexicon)
@@ -139,7 +139,7 @@ def _is_verdict(answer: Statement, turn: Turn, lexicon: Lexicon) -> bool:
     return len(text) <= LONGEST_VERDICT and (is_yes_or_no or is_brief)
 
 
-def _leans_back(statement: Statement, lexicon: Lexicon, *, is_asked: bool = False) -> bool:
+def leans_back(statement: Statement, lexicon: Lexicon, *, is_asked: bool = False) -> bool:
     text, found = statement.text, statement.words
     if statement.block:
         return False
@@ -165,7 +165,7 @@ def _referents(earlier: list[Turn], reply: Statement, lexicon: Lexicon) -> list[
     if found and found[0] in said[1:]:
         previous = said[said.index(found[0]) - 1]
         # "Shall I go ahead?", or "Or shall I wait?"
-        if previous.is_question or _leans_back(found[0], lexicon):
+        if previous.is_question or leans_back(found[0], lexicon):
             return [previous, *found]
     return found
 

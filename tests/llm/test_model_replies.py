@@ -193,9 +193,13 @@ def test_a_dense_summary_that_fits_is_kept_whole(model):
             yield f"**#{number} {speaker}:** {' '.join(telling[::-1][:3])} etc."
 
     model.respond = lambda seen: "\n".join(telegram(seen))
-    assert in_band(model.compact(long_chat(30)))
-    statements = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0]) if "Assistant" in line]
-    assert [statement for statement in statements if statement not in model.summary] == []
+    chat = long_chat(30)
+    assert in_band(model.compact(chat))
+    written = [line.partition(":** ")[2].rstrip(".") for line in telegram(model.seen[0]) if "Assistant" in line]
+    # With room to spare, the sentence that one shortens may take its place.
+    pairs = zip(written, (message["content"].partition(". ")[0] for message in chat[1::2]), strict=False)
+    assert [pair for pair in pairs if not any(text in model.summary for text in pair)] == []
+    assert sum(text in model.summary for text in written) > 0.9 * len(written)
 
 
 @each_protocol
@@ -241,3 +245,34 @@ def test_a_model_cannot_cut_what_governs_a_statement(model, speaker, said, writt
     model.respond = with_entry(place + 1, f"**#{place + 1} {speaker.__name__.title()}:** {written}")
     assert model.compact(chat).report["engine"] == "openai/mock"
     assert key in model.summary and governor in model.summary
+
+
+def summary_with(model, chat, entry):
+    """Where the model writes this entry, and one for each of the later answers."""
+
+    def respond(seen):
+        later = ((number, text) for number, speaker, text in seen.messages if number > 7 and speaker == "Assistant")
+        return "\n".join([entry, *(f"**#{number} Assistant:** {text.partition('. ')[0]}." for number, text in later)])
+
+    model.respond = respond
+    model.compact(chat)
+    return model.summary
+
+
+def test_a_short_reply_brings_its_question_but_not_the_talk_before_that(model):
+    chat = long_chat(20)
+    chat[4:7] = (
+        user("Is that the way that it has to be? Or is it just the way that it is?"),
+        assistant("Yes, so shall I move the Zurich cache over to Redis?"),
+        user("no, leave it"),
+    )
+    summary = summary_with(model, chat, "**#7 User:** Move the cache in Zurich to Redis.")
+    assert summary.index("over to Redis?") < summary.index("no, leave it")
+    assert "Move the cache" not in summary and "the way that it has to be" not in summary
+
+
+def test_a_models_statement_does_not_bring_the_plain_headings_of_its_source(model):
+    chat = long_chat(20)
+    chat[5] = assistant("1. Things of note:\n   - The Zurich cache holds 412 keys, and it has done so for a good while")
+    summary = summary_with(model, chat, "**#6 Assistant:** Zurich cache holds 412 keys.")
+    assert "Zurich cache holds 412 keys" in summary and "Things of note" not in summary
