@@ -101,7 +101,7 @@ class _Merger:
         # An entry that gathers several of the assistant's statements is not a cut of the likest one.
         if drawn and gist.share_in(drawn[0][1]) > (MOST_OF if turn.is_users else ALL_OF):
             source = drawn[0][0]
-            is_distorted = _distorts(statement, source, self.lexicon, is_strict=turn.is_users)
+            is_distorted = _distorts(statement, source, turn, self.lexicon)
             if source in self.rules or is_distorted or _saves_little(statement, source):
                 self.merged.verbatim.append(source)
                 return False
@@ -197,20 +197,29 @@ def _saves_little(written: Statement, source: Statement) -> bool:
     return is_close and set(exact_details(written.text)) < set(exact_details(source.text))
 
 
-def _distorts(written: Statement, source: Statement, lexicon: Lexicon, *, is_strict: bool) -> bool:
+def _distorts(written: Statement, source: Statement, turn: Turn, lexicon: Lexicon) -> bool:
     """Whether it has lost a condition or a "not" that bears on what it says, or gained a "not"."""
 
     def is_negated(statement: Statement) -> bool:
         return any(s and lexicon.negations.found_in(s.text, s.words) for s in (statement, statement.parent))
 
-    if lexicon.conditions.found_in(source.text, source.words) > lexicon.conditions.found_in(
-        written.text, written.words
-    ):
+    # The "if" of a program is no condition on a sentence about it.
+    is_prose = not source.block or source.block.kind == "table" or bool(written.block)
+    has_condition, kept_condition = (lexicon.conditions.found_in(s.text, s.words) for s in (source, written))
+    if is_prose and has_condition and not kept_condition:
         return True
     if lexicon.negations.found_in(written.text, written.words):
-        return not is_negated(source)
+        # It may join this statement to another, which has the "not".
+        own = _negated_words(written, lexicon)
+        is_from_another = any(own & _negated_words(other, lexicon) for other in turn.statements)
+        return not (is_negated(source) or (is_from_another and own.isdisjoint(lexicon.stems(source.words))))
     if is_negated(written) or not lexicon.negations.found_in(source.text, source.words):
         return False
-    places = [place for place, word in enumerate(source.words) if word in lexicon.negations.spaced]
-    negated = lexicon.stems(word for place in places for word in source.words[place + 1 : place + 1 + NEGATED_WORDS])
-    return is_strict or not negated or not negated.isdisjoint(lexicon.stems(written.words))
+    negated = _negated_words(source, lexicon)
+    return turn.is_users or not negated or not negated.isdisjoint(lexicon.stems(written.words))
+
+
+def _negated_words(statement: Statement, lexicon: Lexicon) -> frozenset[str]:
+    found = statement.words
+    places = (place + 1 for place, word in enumerate(found) if word in lexicon.negations.spaced)
+    return lexicon.stems(word for place in places for word in found[place : place + NEGATED_WORDS])

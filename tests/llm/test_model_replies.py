@@ -234,6 +234,13 @@ def test_an_old_value_never_stands_alone(model):
         (user, "Drop the Zurich tables. Only on staging.", "Drop the Zurich tables.", "Zurich tables", "staging"),
         (assistant, "The Zurich backup did not finish.", "Zurich backup finished.", "Zurich backup", "did not"),
         (assistant, "The Zurich backup is complete.", "The Zurich backup is not complete.", "Zurich", "is complete"),
+        (
+            assistant,
+            "Zurich backup is complete. Oslo is not complete.",
+            "Zurich backup not complete.",
+            "Zur",
+            "p is comp",
+        ),
         (assistant, "Restart Zurich if the queue is empty.", "Restart Zurich.", "Restart Zurich", "if the queue"),
         (assistant, "- Still in use\n  - zurich_audit_v2\n- Unused\n  - tmp_9", "zurich_audit_v2", "zurich_", "in use"),
     ],
@@ -276,3 +283,10 @@ def test_a_models_statement_does_not_bring_the_plain_headings_of_its_source(mode
     chat[5] = assistant("1. Things of note:\n   - The Zurich cache holds 412 keys, and it has done so for a good while")
     summary = summary_with(model, chat, "**#6 Assistant:** Zurich cache holds 412 keys.")
     assert "Zurich cache holds 412 keys" in summary and "Things of note" not in summary
+
+
+def test_a_model_may_join_a_statement_to_another_that_has_a_not(model):
+    chat = long_chat(20)
+    chat[5] = assistant("The Zurich cache in `store/zurich.py` holds 412 keys for the importer. It is not encrypted.")
+    joined = "Zurich cache in `store/zurich.py` holds 412 importer keys, not encrypted; see to that."
+    assert joined in summary_with(model, chat, f"**#6 Assistant:** {joined}")
