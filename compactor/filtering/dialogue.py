@@ -31,7 +31,7 @@ _ANSWER_KEYS = (
 _CHANNEL_REPLY = re.compile(r"mcp__.+__reply")
 # An answer with no end takes the rest of the text, which is then not searched again.
 _ANSWERED = re.compile(
-    r'"([^"\n]{1,2000})"="(?:(.*?)"(?: user notes: (.*?))?(?=, "[^"\n]{1,2000}"="|\. You can now|\.?\s*\Z)|.*)',
+    r'"([^"\n]{1,2000})"="(?:(.*?)"(?: user notes: (.*?))?(?=, "[^"\n]{1,2000}"="|\. You can now|\.?\Z)|.*)',
     re.DOTALL,
 )
 _LONE_DIGIT = re.compile(r"(?<![\d.])[1-9](?!\.?\d)")
@@ -72,7 +72,7 @@ def _answers(output: object, asking: dict[str, Any]) -> list[tuple[str, str]]:
     if isinstance(answers, list):
         answers = {str(index): answer for index, answer in enumerate(answers)}
     if not isinstance(answers, dict):
-        found = _ANSWERED.finditer(output[:_LONGEST_ANSWERS] if isinstance(output, str) else "")
+        found = _ANSWERED.finditer(output[:_LONGEST_ANSWERS].rstrip() if isinstance(output, str) else "")
         return [(pair[1], with_notes(pair[2], pair[3])) for pair in found if pair[2] is not None]
     return [(key, answer_text(answer)) for key, answer in answers.items()]
 
