@@ -209,14 +209,18 @@ def _distorts(written: Statement, source: Statement, turn: Turn, lexicon: Lexico
     if is_prose and has_condition and not kept_condition:
         return True
     if lexicon.negations.found_in(written.text, written.words):
-        # It may join this statement to another, which has the "not".
-        own = _negated_words(written, lexicon)
-        is_from_another = any(own & _negated_words(other, lexicon) for other in turn.statements)
-        return not (is_negated(source) or (is_from_another and own.isdisjoint(lexicon.stems(source.words))))
+        return not (is_negated(source) or _is_anothers_not(written, source, turn, lexicon))
     if is_negated(written) or not lexicon.negations.found_in(source.text, source.words):
         return False
     negated = _negated_words(source, lexicon)
     return turn.is_users or not negated or not negated.isdisjoint(lexicon.stems(written.words))
+
+
+def _is_anothers_not(written: Statement, source: Statement, turn: Turn, lexicon: Lexicon) -> bool:
+    """Whether it joins its source to another statement of the message, which has the "not"."""
+    own = _negated_words(written, lexicon)
+    is_new = own.isdisjoint(lexicon.stems(source.words))
+    return is_new and any(own & _negated_words(other, lexicon) for other in turn.statements)
 
 
 def _negated_words(statement: Statement, lexicon: Lexicon) -> frozenset[str]:
